@@ -1,0 +1,119 @@
+"""The beta distribution function as a normal score."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from imlib.special.elementary import Floats, as_floats, expm1mx, stirling_error
+
+# SciPy's tails underflow, or lose digits on the way, somewhat beyond this score.
+FAR_SCORE = 30.0
+# So far out, the continued fractions for the tails settle within this many terms.
+FRACTION_TERMS = 10
+# From this shape on, the saddlepoint score is right to 1e-9, and SciPy is slow or inaccurate.
+LARGE_SHAPE = 1e5
+
+
+def beta_score(
+    x: ArrayLike, a: ArrayLike, b: ArrayLike, complement: ArrayLike | None = None
+) -> Floats:
+    """Return the normal score of the Beta(a, b) distribution function at x.
+
+    Parameters
+    ----------
+    x : array_like
+        Points of [0, 1].
+    a, b : array_like
+        Shapes, up to 1e15. As binomial tails need, a = 0 gives inf and b = 0 gives -inf.
+    complement : array_like, optional
+        1 - x, where the caller knows it more accurately than the subtraction gives.
+
+    Examples
+    --------
+    >>> beta_score([0.5, 1e-200], 3, 2).round(4).tolist()
+    [-0.4888, -52.4459]
+    """
+    x, a, b = np.asarray(x, dtype=float), np.asarray(a, dtype=float), np.asarray(b, dtype=float)
+    y = 1 - x if complement is None else np.asarray(complement, dtype=float)
+    # Reflect, so that SciPy sees whichever of x and 1 - x has more digits.
+    flip = x > y
+    if reflected := np.count_nonzero(flip):
+        x, y, a, b = np.minimum(x, y), np.maximum(x, y), np.where(flip, b, a), np.where(flip, a, b)
+    large = np.minimum(a, b) >= LARGE_SHAPE
+    ordinary_x = np.where(large, np.nan, x) if np.count_nonzero(large) else x
+    score = special.ndtri(special.betainc(a, b, ordinary_x))
+    settled = (score > -FAR_SCORE) & (score < 3)
+    if np.count_nonzero(settled) < settled.size:
+        score, x, y, a, b = as_floats(score, x, y, a, b)
+        score, rest = score.copy(), ~settled
+        score[rest] = _tail_score(score[rest], x[rest], y[rest], a[rest], b[rest])
+    return np.where(flip, -score, score)[()] if reflected else score[()]
+
+
+def _tail_score(score: Floats, x: Floats, y: Floats, a: Floats, b: Floats) -> Floats:
+    """Mend the scores that SciPy's lower tail can't give, for x <= y."""
+    upper = score > 0
+    score[upper] = -special.ndtri(special.betaincc(a[upper], b[upper], x[upper]))
+    inside = (x > 0) & (a > 0) & (b > 0)
+    large = inside & (np.minimum(a, b) >= LARGE_SHAPE)
+    far = inside & (np.abs(score) > FAR_SCORE)
+    if np.count_nonzero(large):
+        score[large] = _saddlepoint_score(x[large], y[large], a[large], b[large])
+    if np.count_nonzero(far):
+        sign = np.where(upper[far], -1, 1)
+        (x_far, y_far), (a_far, b_far) = (
+            np.where(upper[far], (second[far], first[far]), (first[far], second[far]))
+            for first, second in ((x, y), (a, b))
+        )
+        log_kernel = beta_log_kernel(x_far, y_far, a_far, b_far, np.log(x_far), np.log(y_far))
+        log_tail = log_kernel - np.log(beta_fraction(x_far, y_far, a_far, b_far))
+        score[far] = sign * special.ndtri_exp(log_tail)
+    score[(x == 0) | (b == 0)] = -np.inf
+    score[a == 0] = np.inf
+    return score
+
+
+def _drop(x: Floats, y: Floats, a: Floats, b: Floats, log_x: Floats, log_y: Floats) -> Floats:
+    """Return how far a log x + b log y lies below its maximum."""
+    excess = b * x - a * y
+    log_ratios = (
+        np.where(np.abs(change) < 0.5, special.log1p(change), log + np.log1p(odds))
+        for change, log, odds in ((excess / a, log_x, b / a), (-excess / b, log_y, a / b))
+    )
+    return a * expm1mx(next(log_ratios)) + b * expm1mx(next(log_ratios))
+
+
+def beta_log_kernel(
+    x: Floats, y: Floats, a: Floats, b: Floats, log_x: Floats, log_y: Floats
+) -> Floats:
+    """Return the log of x^a y^b / B(a, b) for y = 1 - x; either may have underflowed."""
+    stirling = stirling_error(a + b) - stirling_error(a) - stirling_error(b)
+    return stirling - 0.5 * np.log(2 * np.pi * (1 / a + 1 / b)) - _drop(x, y, a, b, log_x, log_y)
+
+
+def beta_fraction(x: Floats, y: Floats, a: Floats, b: Floats) -> Floats:
+    """Return the kernel over I_x(a, b), far in the lower tail.
+
+    This is DiDonato and Morris's continued fraction, whose terms don't cancel at large shapes.
+    """
+    shortfall = a * y - b * x + 1
+    rest = np.zeros_like(x)
+    for m in range(FRACTION_TERMS, 0, -1):
+        width = a + (2 * m - 1)
+        term = m * (b - m) * x / width
+        denominator = m + term + (a + m) / (width + 2) * (shortfall + m * (1 + y))
+        rest = (a + (m - 1)) / width * (a + b + (m - 1)) * x * term / (denominator + rest)
+    return a / (a + 1) * shortfall + rest
+
+
+def _saddlepoint_score(x: Floats, y: Floats, a: Floats, b: Floats) -> Floats:
+    """Return r + log(q / r) / r, whose error is of order min(a, b)^(-3/2)."""
+    q = (b * x - a * y) * np.sqrt(1 / a + 1 / b)
+    r = np.copysign(np.sqrt(2 * _drop(x, y, a, b, np.log(x), np.log(y))), q)
+    return saddlepoint_score(r, q, (b - a) / (3 * np.sqrt(a * b * (a + b))))
+
+
+def saddlepoint_score(r: Floats, q: Floats, central_shift: Floats) -> Floats:
+    """Return r + log(q / r) / r, with the second term's limit in its place next to r = 0."""
+    with np.errstate(all="ignore"):
+        return r + np.where(np.abs(r) < 1e-5, central_shift, np.log(q / r) / r)

@@ -1,0 +1,81 @@
+"""Differences of elementary functions that cancel when written the obvious way."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import special
+
+Floats = NDArray[np.float64]
+
+# Past this size the plain difference loses less than two digits.
+_SERIES_RADIUS = 0.03
+_EXP_COEFFICIENTS = [1 / math.factorial(k) for k in range(8, 1, -1)]
+
+
+def as_floats(*values: ArrayLike) -> tuple[Floats, ...]:
+    """Return the values as float arrays of one shape."""
+    return np.broadcast_arrays(*(np.asarray(value, dtype=float) for value in values))
+
+
+def expm1mx(x: ArrayLike) -> Floats:
+    """Return exp(x) - 1 - x, to full relative accuracy near 0.
+
+    Examples
+    --------
+    >>> print(f"{expm1mx(1e-20):.6e}")
+    5.000000e-41
+    """
+    x = np.asarray(x, dtype=float)
+    value = np.asarray(special.expm1(x) - np.minimum(x, 1e3))
+    near = np.abs(x) < _SERIES_RADIUS
+    if np.count_nonzero(near):
+        small = x[near] if x.size > 1 else x.item()
+        series = 0.0 * small
+        for coefficient in _EXP_COEFFICIENTS:
+            series = series * small + coefficient
+        value[near] = series * small * small
+    return value[()]
+
+
+def log1pmx(x: ArrayLike) -> Floats:
+    """Return log(1 + x) - x, to full relative accuracy near 0.
+
+    Examples
+    --------
+    >>> print(f"{log1pmx(1e-20):.6e}")
+    -5.000000e-41
+    """
+    x = np.asarray(x, dtype=float)
+    log = special.log1p(x)
+    return np.where(x < 1, -expm1mx(log), np.minimum(log, 1e3) - x)[()]
+
+
+def half_deviance(count: ArrayLike, mean: ArrayLike) -> Floats:
+    """Return count log(count / mean) - count + mean, accurately when the two are close.
+
+    This is the drop in a Poisson log likelihood from its maximum. A count of 0 gives the mean.
+
+    Examples
+    --------
+    >>> half_deviance([0, 1e15], [2.5, 1e15 + 1e8]).round(5).tolist()
+    [2.5, 5.0]
+    """
+    count, mean = np.asarray(count, dtype=float), np.asarray(mean, dtype=float)
+    with np.errstate(all="ignore"):
+        excess = (mean - count) / count
+        value = np.asarray(count * expm1mx(np.log1p(excess)))
+        apart = ~((excess > -0.99) & (excess < 1e6))
+        if np.count_nonzero(apart):
+            direct = count * (np.log(count) - np.log(mean) - 1) + mean
+            direct = np.where((count == 0) | (mean == np.inf), mean, direct)
+            value = np.where(apart, direct, value)
+    return value[()]
+
+
+def stirling_error(a: Floats) -> Floats:
+    """Return log Γ(a) less Stirling's approximation (a - ½) log a - a + ½ log 2π."""
+    small, inverse = np.minimum(a, 20), 1 / np.maximum(a, 20)
+    direct = special.gammaln(small) - (small - 0.5) * np.log(small) + small
+    series = inverse * np.polyval([1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12], inverse**2)
+    return np.where(a < 20, direct - 0.5 * math.log(2 * math.pi), series)

@@ -1,0 +1,118 @@
+"""Student's t distribution: normal scores and quantiles, however far out."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from imlib.special.beta import FAR_SCORE, beta_fraction, beta_log_kernel
+from imlib.special.elementary import Floats, as_floats
+
+# With this many degrees of freedom, z² = df log(1 + t²/df) to rounding error.
+_HUGE_DF = 1e17
+# SciPy squares t.
+_HUGE_T = 1e150
+
+
+def t_score(t: ArrayLike, df: ArrayLike) -> Floats:
+    """Return the normal score of Student's distribution function at t.
+
+    The degrees of freedom may be any positive number, or inf.
+
+    Examples
+    --------
+    >>> t_score([2, -1e200], 5).round(4).tolist()
+    [1.6355, -67.7525]
+    """
+    t, df = np.asarray(t, dtype=float), np.asarray(df, dtype=float)
+    size = np.abs(t)
+    score = -special.ndtri(special.stdtr(df, -size))
+    settled = (score < FAR_SCORE) & (df < _HUGE_DF)
+    if np.count_nonzero(settled) < settled.size:
+        score, size, df = as_floats(score, size, df)
+        score = np.where(df == np.inf, size, score)
+        rest = ~settled & (df < np.inf) & (size < np.inf) & (size > 0)
+        if np.count_nonzero(rest):
+            score[rest] = _far_score(np.log(size[rest]), df[rest])
+    return np.copysign(score, t)
+
+
+def t_from_score(z: ArrayLike, df: ArrayLike) -> Floats:
+    """Return the t whose normal score is z, or ±inf past the largest float.
+
+    Examples
+    --------
+    >>> print(f"{t_from_score(40, 100):.1f}")
+    30225.1
+    """
+    z, df = np.asarray(z, dtype=float), np.asarray(df, dtype=float)
+    size = np.abs(z)
+    return np.copysign(_upper_quantile(special.ndtr(-size), size, df), z)
+
+
+def t_quantile(p: ArrayLike, df: ArrayLike) -> Floats:
+    """Return Student's p quantile, accurately for tiny p too.
+
+    Examples
+    --------
+    >>> print(f"{t_quantile(0.975, 4):.6f} {t_quantile(1e-300, 2):.6e}")
+    2.776445 -7.071068e+149
+    """
+    p, df = np.asarray(p, dtype=float), np.asarray(df, dtype=float)
+    tail = np.minimum(p, 1 - p)
+    return np.copysign(_upper_quantile(tail, -special.ndtri(tail), df), p - 0.5)
+
+
+def _upper_quantile(tail: Floats, z: Floats, df: Floats) -> Floats:
+    """Return the t >= 0 with this upper tail, whose score is z."""
+    # SciPy's inverse has few digits in some versions and fails far out in all, so it is checked.
+    t = special.stdtrit(df, tail)
+    settled = (np.abs(special.stdtr(df, t) - tail) < 1e-13 * tail) & (z < FAR_SCORE) & (z > 0)
+    if np.count_nonzero(settled) == settled.size:
+        return -t
+    t, z, df = as_floats(t, z, df)
+    plain = (df == np.inf) | (z == 0) | (z == np.inf)
+    t = np.where(plain, z, -t)
+    rest = ~settled & ~plain
+    if np.count_nonzero(rest):
+        t[rest] = _newton_quantile(z[rest], df[rest])
+    return t
+
+
+def _newton_quantile(z: Floats, df: Floats) -> Floats:
+    """Solve for log t, in which the log tail is concave, so that Newton's method can't fail."""
+    with np.errstate(all="ignore"):
+        growth = np.minimum(z * z / df, 1e4)
+        log_t = np.log(z) + 0.5 * (growth + np.log(special.exprel(-growth)))
+        active = (df < _HUGE_DF) & (log_t < 710)
+        for _ in range(50):
+            if not np.count_nonzero(active):
+                break
+            log_tail, log_slope = _log_tail(log_t[active], df[active])
+            miss = log_tail - special.log_ndtr(-z[active])
+            step = miss * np.exp(-log_slope)
+            log_t[active] += step
+            active[active] = (np.abs(step) > 1e-8) & (np.abs(miss) > 1e-15)
+        return np.exp(log_t)
+
+
+def _log_tail(log_t: Floats, df: Floats) -> tuple[Floats, Floats]:
+    """Return the log of the upper tail, and the log of minus its slope in log t."""
+    log_odds = 2 * log_t - np.log(df)
+    log_x, log_y = special.log_expit(-log_odds), special.log_expit(log_odds)
+    x, y, a, b = as_floats(np.exp(log_x), np.exp(log_y), df / 2, 0.5)
+    log_kernel = beta_log_kernel(x, y, a, b, log_x, log_y)
+    log_tail = np.log(special.stdtr(df, -np.exp(log_t)))
+    log_slope = log_kernel - log_tail
+    far = (log_tail < -0.5 * FAR_SCORE**2) | (log_t > np.log(_HUGE_T))
+    if np.count_nonzero(far):
+        log_slope[far] = np.log(2 * beta_fraction(x[far], y[far], a[far], b[far]))
+        log_tail[far] = log_kernel[far] - log_slope[far]
+    return log_tail, log_slope
+
+
+def _far_score(log_t: Floats, df: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        log_odds = 2 * log_t - np.log(df)
+        limit = np.sqrt(df) * np.sqrt(np.logaddexp(0, log_odds))
+        limit = np.where(log_odds < -40, np.exp(log_t), limit)
+        return np.where(df < _HUGE_DF, -special.ndtri_exp(_log_tail(log_t, df)[0]), limit)

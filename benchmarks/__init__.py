@@ -1,0 +1,1 @@
+"""imlib timed side by side with its peers."""

@@ -1,0 +1,31 @@
+"""Calibrated inference on one parameter when others get in the way."""
+
+from imlib import datasets, studies
+from imlib.core.checks import DataError
+from imlib.core.inference import Inference
+from imlib.core.region import Region
+from imlib.core.table import Table
+from imlib.problems.normal_mean import normal_mean
+from imlib.studies.coverage import coverage
+from imlib.studies.coverage_result import Coverage
+
+__all__ = [
+    "Coverage",
+    "DataError",
+    "Inference",
+    "Region",
+    "Table",
+    "coverage",
+    "datasets",
+    "normal_mean",
+    "studies",
+]
+
+
+def __getattr__(name: str) -> object:
+    # Matplotlib is slow to import, so `imlib.plot` loads on first use.
+    if name == "plot":
+        import importlib
+
+        return importlib.import_module("imlib.plot")
+    raise AttributeError(f"module 'imlib' has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""What every method shares: checking input, inverting W, and the results."""

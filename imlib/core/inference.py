@@ -1,0 +1,208 @@
+"""The result of every method."""
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtr
+
+from imlib.core import checks, display
+from imlib.core.checks import Array
+from imlib.core.display import plain
+from imlib.core.region import Region
+from imlib.core.significance import Significance
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Assertion: TypeAlias = Region | tuple[ArrayLike, ArrayLike]
+Note: TypeAlias = tuple[ArrayLike, str]
+
+ALTERNATIVES = ("two-sided", "less", "greater")
+GUARANTEES = {
+    "exact": "covers at the stated level",
+    "conservative": "covers at the stated level or more",
+    "approximate": "coverage nears the stated level as the data grow",
+    "none": "coverage can be far from the stated level",
+}
+
+
+class Inference:
+    """What the data say about one parameter ψ, for one data set or a batch.
+
+    Everything follows from the significance function W(ψ): the probability under ψ of a statistic
+    no larger than the one observed. Values of ψ broadcast against the batch. Results are Python
+    numbers for one data set and one ψ, and arrays otherwise.
+
+    Attributes
+    ----------
+    target : str
+        What is inferred.
+    method : str
+        The method, as given to ``method=``.
+    guarantee : {"exact", "conservative", "approximate", "none"}
+        What is known of the coverage, if the model is right.
+
+    Examples
+    --------
+    >>> import math, imlib
+    >>> result = imlib.normal_mean([4.1, 5.3, 4.8, 5.9, 5.2])
+    >>> result.interval(0.95)
+    [4.2333, 5.8867]
+    >>> round(result.plausibility(4.5), 3), round(result.belief_in((4, math.inf)), 3)
+    (0.133, 0.976)
+    """
+
+    def __init__(
+        self,
+        significance: Significance,
+        *,
+        target: str,
+        method: str,
+        guarantee: str,
+        notes: Iterable[Note] = (),
+        conflict_advice: str = "",
+    ) -> None:
+        # Each note is a sentence, after a mask of the data sets that it concerns.
+        self.significance = significance
+        self.target, self.method = target, method
+        self.guarantee = checks.choice("guarantee", guarantee, GUARANTEES)
+        self._notes, self._conflict_advice = tuple(notes), conflict_advice
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of the batch; ``()`` for one data set."""
+        return self.significance.shape
+
+    @property
+    def estimate(self) -> Any:
+        """The point estimate, within the parameter space."""
+        space = self.significance.space
+        return plain(np.clip(self.significance.estimate, space.low, space.high))
+
+    def significance_function(self, psi: ArrayLike) -> Any:
+        """W(ψ), with no adjustment at the ends of the parameter space."""
+        return plain(ndtr(self.significance.scores(_psi(psi))[0]))
+
+    def zscore(self, psi: ArrayLike) -> Any:
+        """The smaller tail in sigmas: positive below the estimate, 0 if both tails exceed ½.
+
+        For r, r* and the Bayesian r*, this is the root itself. It stays finite where a p-value
+        underflows.
+        """
+        at_most, below = self.significance.scores(_psi(psi))
+        return plain(np.where(below > 0, below, np.minimum(at_most, 0)))
+
+    def plausibility(self, psi: ArrayLike) -> Any:
+        """Twice the smaller tail, at most 1; 0 outside the parameter space."""
+        return self.pvalue(psi)
+
+    def pvalue(self, psi: ArrayLike, alternative: str = "two-sided") -> Any:
+        """The p-value of `psi` against a parameter that is "less", "greater" or either."""
+        which = ALTERNATIVES.index(checks.choice("alternative", alternative, ALTERNATIVES))
+        return plain(self.significance.pvalues(_psi(psi))[which])
+
+    def plausibility_of(self, assertion: Assertion) -> Any:
+        """The greatest plausibility in a closed ``(low, high)`` pair or a `Region`."""
+        low, high = self._ends(assertion)
+        if not isinstance(assertion, Region):
+            return plain(self._greatest([(low, high)], closed=True))
+        start, end = map(np.asarray, assertion.gap)
+        return plain(self._greatest([(low, start), (end, high)], closed=True))
+
+    def belief_in(self, assertion: Assertion) -> Any:
+        """1 minus the plausibility of everything outside an open pair or a `Region`.
+
+        ``(0, inf)`` asserts ψ > 0. Belief in such a ray is 1 − 2p, with p its one-sided p-value.
+        It is never a posterior probability.
+        """
+        low, high = self._ends(assertion)
+        infinity = np.asarray(math.inf)
+        if isinstance(assertion, Region):
+            start, end = map(np.asarray, assertion.gap)
+            rest = [(-infinity, low), (start, end), (high, infinity)]
+            return plain(1 - self._greatest(rest, closed=False))
+        below = np.where(low > -infinity, self._greatest([(-infinity, low)], closed=True), 0)
+        above = np.where(high < infinity, self._greatest([(high, infinity)], closed=True), 0)
+        return plain(1 - np.maximum(below, above))
+
+    def interval(self, level: float = 0.95, alternative: str = "two-sided") -> Region:
+        """The values of ψ whose p-value exceeds 1 − `level`; "less" gives an upper limit."""
+        checks.choice("alternative", alternative, ALTERNATIVES)
+        return self.significance.region(1 - checks.level(level), alternative)
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """Sentences on what is unusual in these data, judged at the 95% level."""
+        conflict = (
+            "The data conflict with the model: they fit no possible value well, so only an end "
+            f"of the parameter space is left in the 95% region. {self._conflict_advice}"
+        )
+        found = [*self._notes, (self.significance.conflict(0.025), conflict.strip())]
+        if isinstance(region := self._usual_region, Region):
+            start, end = region.gap
+            rays = np.less(start, end)
+            unbounded = np.isinf(region.low) | np.isinf(region.high)
+            found.append((rays, "The 95% region is two rays: only the gap between is ruled out."))
+            found.append((unbounded & ~rays, "The 95% region is unbounded."))
+        masks = [(np.broadcast_to(np.asarray(mask, bool), self.shape), s) for mask, s in found]
+        return tuple(
+            sentence if mask.all() else f"For {checks.which_data_sets(mask)}: {sentence}"
+            for mask, sentence in masks
+            if mask.any()
+        )
+
+    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
+        """Draw the plausibility curve and its interval; `imlib.plot.compare` has the options."""
+        from imlib.plot import compare
+
+        return compare(self, ax=ax, **options)
+
+    def _ends(self, assertion: Assertion) -> tuple[Array, Array]:
+        ends = checks.pair("assertion", assertion, "(low, high) or a Region")
+        low, high = (checks.values("assertion", end, "number") for end in ends)
+        shapes = {"its low end": low.shape, "its high end": high.shape, "the batch": self.shape}
+        checks.common_shape(shapes)
+        if (low > high).any():
+            raise ValueError(f"assertion must have low ≤ high, but it is {assertion!r}")
+        return low, high
+
+    def _greatest(self, pieces: list[tuple[Array, Array]], closed: bool) -> Array:
+        suprema = [self.significance.supremum(low, high, closed) for low, high in pieces]
+        return np.asarray(np.max(np.broadcast_arrays(*suprema), axis=0))
+
+    @cached_property
+    def _usual_region(self) -> Region | str:
+        """The 95% region, or why there is none: printing a result must not fail."""
+        try:
+            return self.interval()
+        except ValueError as error:
+            return f"none: {error}"
+
+    def _summary(self) -> tuple[str, list[tuple[str, str]]]:
+        region, estimates = self._usual_region, np.ravel(self.estimate)
+        digits = 5
+        if isinstance(region, Region) and not self.shape:
+            digits = display.digits_to_separate(region)
+        shown = [display.number(value, digits) for value in estimates[:3]]
+        fields = [
+            ("estimate", ", ".join(shown + ["…"] * (estimates.size > 3))),
+            ("95% region", str(region)),
+            ("guarantee", f"{self.guarantee}: {GUARANTEES[self.guarantee]}"),
+            *(("note", note) for note in self.notes),
+        ]
+        batch = f", for {estimates.size:,} data sets" if self.shape else ""
+        return f"{self.target}, by {display.method_name(self.method)}{batch}", fields
+
+    def __repr__(self) -> str:
+        return display.summary_text(*self._summary())
+
+    def _repr_html_(self) -> str:
+        return display.summary_html(*self._summary())
+
+
+def _psi(psi: ArrayLike) -> Array:
+    return checks.values("psi", psi, "number")

@@ -1,0 +1,28 @@
+"""The commonest significance function: an estimate, a standard error and Student's t."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from imlib.core.checks import Array
+from imlib.core.significance import Significance
+from imlib.core.space import REAL, Space
+from imlib.special import t_quantile, t_score
+
+
+def student(
+    estimate: Array, error: Array, df: ArrayLike = np.inf, space: Space = REAL
+) -> Significance:
+    """W when (estimate − ψ)/error has a t distribution; a normal one if `df` is infinite."""
+    return Significance(
+        _score, (estimate, error, np.asarray(df, float)), estimate, error, space, limit=_limit
+    )
+
+
+def _score(psi: Array, estimate: Array, error: Array, df: Array) -> Array:
+    return t_score((estimate - psi) / error, df)
+
+
+def _limit(tail: float, side: int, estimate: Array, error: Array, df: Array) -> Array:
+    # A batch usually shares its degrees of freedom, and the quantile is the costly part.
+    shared = df[:1] if (df == df[0]).all() else df
+    return estimate - side * error * t_quantile(tail, shared)

@@ -1,0 +1,1 @@
+"""The paper's machinery: associations, predictive random sets and stochastic bounds."""

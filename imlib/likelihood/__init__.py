@@ -1,0 +1,1 @@
+"""The talk's machinery: fitting, the likelihood roots and the bootstrap."""

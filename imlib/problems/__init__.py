@@ -1,0 +1,1 @@
+"""One file per problem, with every method for that problem."""

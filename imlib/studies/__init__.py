@@ -1,0 +1,1 @@
+"""Coverage studies, and the simulations behind each figure and table."""

@@ -1,4 +1,4 @@
-"""Run every benchmark and write results.md; or run and print some: ``python -m benchmarks gamma``."""
+"""Run every benchmark into results.md, or print some, as in ``python -m benchmarks gamma``."""
 
 import importlib
 import os
@@ -24,7 +24,13 @@ def cells(row: Comparison | Scaling) -> str:
     if isinstance(row, Scaling):
         growth = f"{row.seconds[1] / row.seconds[0]:.1f}"
         memory = " → ".join(f"{size / 1e6:.3g}" for size in row.memory)
-        parts = [row.work, f"{row.factor:g}", " → ".join(map(duration, row.seconds)), growth, memory]
+        parts = [
+            row.work,
+            f"{row.factor:g}",
+            " → ".join(map(duration, row.seconds)),
+            growth,
+            memory,
+        ]
     else:
         ratio = row.peer / row.ours
         verdict = "met" if ratio >= (row.target or 0) else "**missed**"

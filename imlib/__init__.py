@@ -5,7 +5,10 @@ from imlib.core.checks import DataError
 from imlib.core.inference import Inference
 from imlib.core.region import Region
 from imlib.core.table import Table
+from imlib.problems.binomial_proportion import binomial_proportion
 from imlib.problems.normal_mean import normal_mean
+from imlib.problems.poisson_ratio import poisson_ratio
+from imlib.problems.uniform_location import uniform_location
 from imlib.studies.coverage import coverage
 from imlib.studies.coverage_result import Coverage
 
@@ -15,10 +18,13 @@ __all__ = [
     "Inference",
     "Region",
     "Table",
+    "binomial_proportion",
     "coverage",
     "datasets",
     "normal_mean",
+    "poisson_ratio",
     "studies",
+    "uniform_location",
 ]
 
 

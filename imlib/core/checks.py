@@ -16,6 +16,9 @@ Kind: TypeAlias = Literal["number", "finite", "positive", "nonnegative", "count"
 MAX_VALUES = 10**9
 """The most values in one argument or one result: 8 GB."""
 
+MAX_SIZE = 1e295
+"""The largest observation, so that no sum overflows."""
+
 MAX_COUNT = 1e15
 """The largest count. Floats skip whole numbers soon after it."""
 
@@ -93,8 +96,6 @@ def _floats(name: str, value: Any) -> Array:
     """`value` as float64, with NaN for each kind of missing value."""
     try:
         array = np.asarray(value)
-        if array.dtype.kind == "O" and hasattr(value, "isna"):
-            array = value.to_numpy(dtype=object, na_value=np.nan)  # pandas' NA has no float
     except ValueError as error:
         raise ValueError(f"{name} must be numbers in rows of equal length") from error
     require_size(name, array.size)
@@ -103,12 +104,16 @@ def _floats(name: str, value: Any) -> Array:
         found = {"c": "complex numbers", "M": "dates", "m": "durations"}.get(kind, "text")
         raise ValueError(f"{name} must hold real numbers, not {found}")
     try:
+        if kind == "O":  # pandas' NA has no float
+            cells = [np.nan if type(v).__name__ == "NAType" else v for v in array.flat]
+            array = np.array(cells, float).reshape(array.shape)
         array = array.astype(float, copy=False)
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must hold real numbers: {error}") from error
     # Asking for the attribute spares everyone else the import of numpy.ma.
-    if hasattr(value, "recordmask"):
-        return np.where(value.mask, np.nan, array)
+    rows = value if array.ndim > 1 and isinstance(value, list | tuple) else [value]
+    if any(hasattr(row, "recordmask") for row in rows):
+        return np.where(np.ma.asarray(value).mask, np.nan, array)
     return array
 
 
@@ -194,10 +199,10 @@ def _sample(name: str, value: ArrayLike, axis: int, omit: bool, kind: Kind) -> A
             f"for {name} of shape {array.shape}, but it is {axis!r}"
         )
     test, allowed = _KINDS[kind]
-    ok = test(array)
-    if not ok.all():
+    if not (np.abs(array) <= MAX_SIZE).all() or (kind != "finite" and not test(array).all()):
         missing = np.isnan(array)
-        require_values(ok | missing, name, array, allowed)
+        require_values(test(array) | missing, name, array, allowed)
+        require_values(~(np.abs(array) > MAX_SIZE), name, array, f"at most {MAX_SIZE:g} in size")
         if not omit:
             advice = "free of missing values unless nan_policy='omit'"
             require_values(~missing, name, array, advice)

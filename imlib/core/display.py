@@ -52,7 +52,9 @@ def summary_text(title: str, fields: Sequence[tuple[str, str]]) -> str:
     """A title over aligned, wrapped fields."""
     width = max(len(name) for name, _ in fields) + 4
     lines = [
-        textwrap.fill(value, 88, initial_indent=f"  {name}".ljust(width), subsequent_indent=" " * width)
+        textwrap.fill(
+            value, 88, initial_indent=f"  {name}".ljust(width), subsequent_indent=" " * width
+        )
         for name, value in fields
     ]
     return "\n".join([title, *lines])

@@ -51,7 +51,7 @@ class Inference:
     >>> import math, imlib
     >>> result = imlib.normal_mean([4.1, 5.3, 4.8, 5.9, 5.2])
     >>> result.interval(0.95)
-    [4.2333, 5.8867]
+    [4.2336, 5.8864]
     >>> round(result.plausibility(4.5), 3), round(result.belief_in((4, math.inf)), 3)
     (0.133, 0.976)
     """

@@ -40,6 +40,7 @@ class Region:
         self._low, self._high = checks.broadcast(
             low=checks.values("low", low, "number"), high=checks.values("high", high, "number")
         )
+        checks.require_values(self._low <= self._high, "low", self._low, "at most high")
         self._gap = None
         if gap is not None:
             ends = [checks.values("gap", end, "number") for end in checks.pair("gap", gap)]

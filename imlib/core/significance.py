@@ -108,10 +108,11 @@ class Significance:
         """The values of ψ whose p-value exceeds `alpha`."""
         self.require_resolution(alpha, alternative)
         if alternative == "two-sided":
-            return Region(*self._limits(alpha / 2, (-1, 1)))
+            low, high = self._limits(alpha / 2, (-1, 1))
+            return Region(np.minimum(low, high), high)  # Rounding can cross them at levels near 0.
         if alternative == "less":
-            return Region(np.full(self.shape, self.space.low), *self._limits(alpha, (1,)))
-        return Region(*self._limits(alpha, (-1,)), np.full(self.shape, self.space.high))
+            return Region(np.full(self.shape, self.space.low), self._limits(alpha, (1,))[0])
+        return Region(self._limits(alpha, (-1,))[0], np.full(self.shape, self.space.high))
 
     def require_resolution(self, alpha: float, alternative: str) -> None:
         """Refuse a level that a simulated W cannot reach."""
@@ -233,4 +234,9 @@ class Significance:
         # A start beyond a closed end is drawn in, so that the range is never empty.
         middle, reach = np.minimum(np.maximum(start, lowest), highest), self.reach * spread
         start = np.where(np.isfinite(start), start, middle)
-        return start, spread, np.maximum(middle - reach, lowest), np.minimum(middle + reach, highest)
+        return (
+            start,
+            spread,
+            np.maximum(middle - reach, lowest),
+            np.minimum(middle + reach, highest),
+        )

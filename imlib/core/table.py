@@ -117,14 +117,17 @@ class Table:
 
         def cell(row: Row, column: str) -> str:
             text = escape(self._cell(row, column))
-            return f"<td{styles[column]}>{f'<b>{text}</b>' if self._is_bold(row, column) else text}</td>"
+            text = f"<b>{text}</b>" if self._is_bold(row, column) else text
+            return f"<td{styles[column]}>{text}</td>"
 
         head = "".join(f"<th{styles[column]}>{escape(column)}</th>" for column in self.columns)
         body = "\n".join(
             f"<tr>{''.join(cell(row, column) for column in self.columns)}</tr>" for row in self.rows
         )
         caption = f"<p>{escape(self.caption)}</p>\n" if self.caption else ""
-        return f"{caption}<table>\n<thead><tr>{head}</tr></thead>\n<tbody>\n{body}\n</tbody></table>"
+        return (
+            f"{caption}<table>\n<thead><tr>{head}</tr></thead>\n<tbody>\n{body}\n</tbody></table>"
+        )
 
 
 def _inert(cell: str) -> str:

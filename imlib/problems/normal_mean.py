@@ -34,7 +34,7 @@ def normal_mean(
     >>> imlib.normal_mean([4.1, 5.3, 4.8, 5.9, 5.2])
     Normal mean, by marginal IM
       estimate    5.06
-      95% region  [4.2333, 5.8867]
+      95% region  [4.2336, 5.8864]
       guarantee   exact: covers at the stated level
     """
     least = 2 if sigma is None else 1

@@ -18,7 +18,7 @@ MAX_GRID = 10_000
 MAX_LEVELS = 1_000
 
 # Chunks are bundled, so that a map which takes every task at once still needs little memory.
-_TASKS = 500
+_TASKS = 2_000
 
 
 def coverage(
@@ -117,7 +117,9 @@ def coverage(
     switch: dict[str, Any] = {} if checks.flag("progress", progress) else {"disable": True}
     with (
         closing(_run(job, tasks, workers)) as parts,
-        tqdm(total=total * count, unit=" data sets", unit_scale=True, delay=2, leave=False, **switch) as bar,
+        tqdm(
+            total=total * count, unit=" data sets", unit_scale=True, delay=2, leave=False, **switch
+        ) as bar,
     ):
         for (point, _), part in zip(tasks, parts, strict=True):
             for tally, more in zip(tallies[point], part, strict=True):

@@ -116,7 +116,7 @@ class Job:
                 if not failed.any():
                     pending += np.array_split(rows, 2)
                     continue
-                explained = isinstance(error, DataError)
+                explained = isinstance(error, DataError) and error.failed.ndim >= self.vectorized
                 unexplained += not explained
                 if unexplained == size > 1 or unexplained == self.total:
                     raise  # It is the call that is wrong, whatever the data.

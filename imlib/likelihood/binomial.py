@@ -1,0 +1,45 @@
+"""Significance functions for a binomial count, which a ratio of Poisson rates shares.
+
+Each takes the chances of a success and of a failure apart, so that neither is lost near 1.
+"""
+
+import numpy as np
+
+from imlib.core.checks import Array
+from imlib.likelihood.roots import signed_root
+from imlib.special import beta_score, half_deviance
+
+BOUNDARY_NOTE = "A count of 0 puts the estimate at an end, where r* is not defined: r is used."
+
+
+def exact(p: Array, q: Array, successes: Array, failures: Array) -> tuple[Array, Array]:
+    """The normal scores of P(K ≤ k) and P(K < k)."""
+    return -beta_score(p, successes + 1, failures, q), -beta_score(p, successes, failures + 1, q)
+
+
+def root(p: Array, q: Array, successes: Array, failures: Array) -> Array:
+    """The likelihood root r."""
+    n = successes + failures
+    drop = half_deviance(successes, n * p) + half_deviance(failures, n * q)
+    return signed_root(successes * q - failures * p, drop)
+
+
+def roots(p: Array, q: Array, successes: Array, failures: Array) -> tuple[Array, Array]:
+    """r and log|q| for r*, whose q is Wald's statistic for the log odds."""
+    r, n = root(p, q, successes, failures), successes + failures
+    change = _log_ratio(successes, n * p) - _log_ratio(failures, n * q)
+    log_r, log_q = np.log(np.abs(r)), np.log(np.abs(change) * np.sqrt(successes * failures / n))
+    # The correction grows without bound as a fractional count falls to 0, and r* stops being
+    # monotone. Below ½ it is faded out, which leaves r at a count of 0.
+    weight = np.minimum(2 * np.minimum(successes, failures), 1)
+    return r, np.where(weight > 0, log_r + weight * (log_q - log_r), log_r)
+
+
+def log_odds_error(successes: Array, failures: Array) -> Array:
+    """A rough standard error of the log odds, finite at a count of 0."""
+    return np.sqrt(1 / (successes + 0.5) + 1 / (failures + 0.5))
+
+
+def _log_ratio(count: Array, mean: Array) -> Array:
+    ratio = count / mean
+    return np.where(ratio < np.inf, np.log(ratio), np.log(count) - np.log(mean))

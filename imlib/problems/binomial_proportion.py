@@ -1,0 +1,106 @@
+"""A binomial proportion."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtri
+
+from imlib.core import checks
+from imlib.core.checks import Array
+from imlib.core.inference import Inference
+from imlib.core.significance import Significance
+from imlib.core.space import Space
+from imlib.likelihood import binomial
+from imlib.likelihood.roots import modified
+
+_METHODS = ("exact", "score", "wald", "wald_plus_two", "r", "rstar")
+_UNIT = Space(0.0, 1.0, closed=True)
+
+
+def binomial_proportion(k: ArrayLike, n: ArrayLike, *, method: str = "exact") -> Inference:
+    """Infer the chance of success from `k` successes in `n` trials.
+
+    These are the six intervals of the binomial figure in Davison's talk.
+
+    Parameters
+    ----------
+    k, n : array_like
+        Successes and trials, up to 10¹⁵. Arrays are a batch. Only "exact" needs whole numbers.
+    method : {"exact", "score", "wald", "wald_plus_two", "r", "rstar"}
+        "exact" is Clopper and Pearson's interval, conservative by proof. The others are
+        approximate: Wilson's; Wald's; Wald's after adding one success and one failure; and the
+        two likelihood roots. r* is r when every trial, or none, succeeds.
+
+    Examples
+    --------
+    >>> import imlib
+    >>> imlib.binomial_proportion(0, 20).interval()
+    [0, 0.16843]
+    """
+    exact = checks.choice("method", method, _METHODS) == "exact"
+    kind: checks.Kind = "whole" if exact else "count"
+    k, n = checks.broadcast(k=checks.values("k", k, kind), n=checks.values("n", n, kind))
+    checks.require_values(n > 0, "n", n, "positive")
+    checks.require_values(k <= n, "k", k, "at most n")
+    if method == "wald_plus_two":
+        k, n = k + 1, n + 2
+    failures = n - k
+    score, limit = {
+        "exact": (_exact, None),
+        "score": (_wilson, _wilson_limit),
+        "r": (_root, None),
+        "rstar": (_root, None),
+    }.get(method, (_wald, _wald_limit))
+    spread, start = binomial.log_odds_error(k, failures), (k + 0.5) / (n + 1)
+    significance = Significance(score, (k, failures), k / n, spread, _UNIT, start, limit)
+    if method == "rstar":
+        significance = modified(significance, lambda p, *counts: binomial.roots(p, 1 - p, *counts))
+    at_end = (k == 0) | (failures == 0)
+    remarks = {
+        "rstar": binomial.BOUNDARY_NOTE,
+        "wald": "Wald's standard error is 0 at this count, so its region is falsely one point.",
+    }
+    return Inference(
+        significance,
+        target="Binomial proportion",
+        method=method,
+        guarantee="conservative" if exact else "approximate",
+        notes=[(at_end, remarks[method])] if method in remarks else [],
+    )
+
+
+def _exact(p: Array, successes: Array, failures: Array) -> tuple[Array, Array]:
+    return binomial.exact(p, 1 - p, successes, failures)
+
+
+def _root(p: Array, successes: Array, failures: Array) -> Array:
+    return binomial.root(p, 1 - p, successes, failures)
+
+
+def _wilson(p: Array, successes: Array, failures: Array) -> Array:
+    n = successes + failures
+    excess = successes / n - p
+    return np.where(excess == 0, 0, excess / np.sqrt(p * (1 - p)) * np.sqrt(n))
+
+
+def _wilson_limit(tail: float, side: int, successes: Array, failures: Array) -> Array:
+    n, z = successes + failures, -side * ndtri(tail)
+    larger = successes + z**2 / 2 + abs(z) * np.sqrt(successes * failures / n + z**2 / 4)
+    # The smaller root comes from the product of the two, which spares it a cancellation.
+    if z < 0:
+        return successes / n * successes / larger
+    return np.where(failures > 0, larger / (n + z**2), 1.0)
+
+
+def _wald_estimate(successes: Array, failures: Array) -> tuple[Array, Array]:
+    n = successes + failures
+    return successes / n, np.sqrt(successes * failures / n) / n
+
+
+def _wald(p: Array, successes: Array, failures: Array) -> Array:
+    estimate, error = _wald_estimate(successes, failures)
+    return np.where(p == estimate, 0, (estimate - p) / error)
+
+
+def _wald_limit(tail: float, side: int, successes: Array, failures: Array) -> Array:
+    estimate, error = _wald_estimate(successes, failures)
+    return estimate - side * ndtri(tail) * error

@@ -1,0 +1,58 @@
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+
+import imlib
+from imlib import plot
+
+
+@pytest.fixture(autouse=True)
+def _close_figures():
+    yield
+    plt.close("all")
+
+
+def test_the_curve_is_the_plausibility_and_the_bar_the_interval():
+    result = imlib.normal_mean([1, 2, 4])
+    curve, bar = result.plot(level=0.9).lines[:2]
+    np.testing.assert_allclose(curve.get_ydata(), result.plausibility(curve.get_xdata()))
+    assert curve.get_ydata().max() == 1
+    assert tuple(bar.get_xdata()) == tuple(result.interval(0.9))
+
+
+def test_labels_stay_text():
+    results = [imlib.binomial_proportion(3, 9, method=method) for method in ("r", "r")]
+    ax = plot.compare(*results, labels=[r"$\nonsense$", "_hidden"])
+    ax.figure.canvas.draw()
+    assert len(ax.get_legend().get_texts()) == 2
+    assert ax.lines[0].get_color() != ax.lines[2].get_color()
+
+
+def test_a_batch_is_refused():
+    with pytest.raises(ValueError, match="one data set each"):
+        imlib.binomial_proportion([1, 2], 9).plot()
+
+
+@pytest.mark.parametrize("grid", [[1, 2, 4], [(1, "$a"), (2, "b$"), (4, "c")]])
+def test_a_study_draws_each_method_with_its_band(grid):
+    study = imlib.coverage(
+        lambda rng, size, point: rng.binomial(9, 0.3, size),
+        {m: lambda k, m=m: imlib.binomial_proportion(k, 9, method=m) for m in ("exact", "wald")},
+        truth=0.3,
+        grid=grid,
+        levels=[0.8, 0.9],
+        n_resamples=200,
+        rng=1,
+    )
+    ax = study.plot("upper", level=0.9)
+    ax.figure.canvas.draw()
+    np.testing.assert_array_equal(ax.lines[1].get_ydata(), study["wald"].upper[:, 1])
+    assert ax.lines[1].get_color() == plot.COLOURS["wald"]
+    assert len(ax.collections) == 2
+
+
+def test_saved_figures_repeat_byte_for_byte(tmp_path):
+    for folder in "ab":
+        plot.save(imlib.normal_mean([1, 2, 4]).plot().figure, "f", tmp_path / folder)
+    for name in ("f.png", "f.pdf"):
+        assert (tmp_path / "a" / name).read_bytes() == (tmp_path / "b" / name).read_bytes()

@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtri
+from scipy.special import betainccinv, betaincinv, ndtri
 
 from imlib.core import checks
 from imlib.core.checks import Array
@@ -14,6 +14,8 @@ from imlib.likelihood.roots import modified
 
 _METHODS = ("exact", "score", "wald", "wald_plus_two", "r", "rstar")
 _UNIT = Space(0.0, 1.0, closed=True)
+# With more trials SciPy's beta quantiles lose digits; near k = 1000 they can lose them all.
+_TRUSTED_TRIALS = 10**4
 
 
 def binomial_proportion(k: ArrayLike, n: ArrayLike, *, method: str = "exact") -> Inference:
@@ -45,7 +47,7 @@ def binomial_proportion(k: ArrayLike, n: ArrayLike, *, method: str = "exact") ->
         k, n = k + 1, n + 2
     failures = n - k
     score, limit = {
-        "exact": (_exact, None),
+        "exact": (_exact, _exact_limit if (n <= _TRUSTED_TRIALS).all() else None),
         "score": (_wilson, _wilson_limit),
         "r": (_root, None),
         "rstar": (_root, None),
@@ -70,6 +72,12 @@ def binomial_proportion(k: ArrayLike, n: ArrayLike, *, method: str = "exact") ->
 
 def _exact(p: Array, successes: Array, failures: Array) -> tuple[Array, Array]:
     return binomial.exact(p, 1 - p, successes, failures)
+
+
+def _exact_limit(tail: float, side: int, successes: Array, failures: Array) -> Array:
+    if side < 0:
+        return np.where(successes > 0, betaincinv(successes, failures + 1, tail), 0.0)
+    return np.where(failures > 0, betainccinv(successes + 1, failures, tail), 1.0)
 
 
 def _root(p: Array, successes: Array, failures: Array) -> Array:

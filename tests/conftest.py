@@ -1,6 +1,10 @@
 """Settings for every test."""
 
+import os
+
 from hypothesis import HealthCheck, settings
+
+os.environ["MPLBACKEND"] = "agg"  # no windows
 
 # The same examples on every run and every machine, and no verdict that depends on the clock.
 settings.register_profile(

@@ -8,7 +8,6 @@ examples:
 
 import argparse
 import ast
-import base64
 import copy
 import hashlib
 import json
@@ -63,6 +62,11 @@ def kernel_environment(scratch: Path) -> dict[str, str]:
     }
 
 
+def kernel_sockets(scratch: Path) -> dict[str, str]:
+    """Kernels that start together can race for a TCP port, but not for files of their own."""
+    return {"transport": "ipc", "ip": str(scratch / "kernel")} if os.name == "posix" else {}
+
+
 def execute(
     source: Path, parameters: dict[str, Any], output_dir: Path, save_as: Path | None = None
 ) -> NotebookNode:
@@ -72,8 +76,6 @@ def execute(
         parameters = {"output_dir": str(output_dir)} | parameters
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(kernel_environment(Path(scratch)))
-        # Kernels that start together can race for a TCP port, but not for files of their own.
-        sockets = {"transport": "ipc", "ip": f"{scratch}/kernel"} if os.name == "posix" else {}
         try:
             executed = papermill.execute_notebook(
                 copy.deepcopy(notebook),
@@ -82,11 +84,11 @@ def execute(
                 cwd=source.parent,
                 progress_bar=False,
                 request_save_on_cell_execute=False,
-                config=Config(KernelManager=sockets),
+                config=Config(KernelManager=kernel_sockets(Path(scratch))),
             )
         except papermill.PapermillExecutionError as error:
             raise NotebookError(re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))) from None
-    outputs = [output for cell in pairs.code_cells(executed) for output in cell.outputs]
+    outputs = pairs.all_outputs(executed)
     # `interact` catches what its function raises, and shows it in a widget.
     for widgets in executed.metadata.get("widgets", {}).values():
         for widget in widgets["state"].values():
@@ -102,7 +104,7 @@ def digest(paths: Iterable[Path]) -> str:
 
 
 def inputs(source: Path) -> list[Path]:
-    shared = ["imlib/**/*.py", "tools/notebooks.py", "tools/pairs.py", "requirements/notebooks.txt"]
+    shared = ["imlib/**/*.py", "tools/notebooks.py", "tools/pairs.py", "constraints.txt"]
     return [source, *(path for pattern in shared for path in sorted(ROOT.glob(pattern)))]
 
 
@@ -130,6 +132,7 @@ def build(source: Path) -> str:
         for path in sorted(Path(staging).iterdir()):
             FIGURES.mkdir(exist_ok=True)
             written.append(shutil.copyfile(path, FIGURES / path.name))
+    notebook.metadata.figures = [path.name for path in written[1:]]
     nbformat.write(notebook, written[0])
     files = [os.path.relpath(path, ROOT) for path in written]
     STAMPS.mkdir(parents=True, exist_ok=True)
@@ -150,11 +153,10 @@ def rerun(source: Path, parameters: dict[str, Any], out: Path) -> str:
 
 def save_images(source: Path, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    cells = pairs.code_cells(pairs.read_executed(source))
-    images = (output.get("data", {}).get("image/png") for cell in cells for output in cell.outputs)
-    for number, image in enumerate(filter(None, images), start=1):
+    outputs = pairs.all_outputs(pairs.read_executed(source))
+    for number, image in enumerate(pairs.images(outputs), start=1):
         path = folder / f"{source.stem}-{number}.png"
-        path.write_bytes(base64.b64decode(image))
+        path.write_bytes(image)
         print(path)
 
 

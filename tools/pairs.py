@@ -1,6 +1,7 @@
 """A notebook's two halves: the .py that is its source and the executed .ipynb built from it."""
 
 import ast
+import base64
 import hashlib
 import json
 from pathlib import Path
@@ -23,6 +24,15 @@ def tags(cell: NotebookNode) -> list[str]:
 
 def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def all_outputs(notebook: NotebookNode) -> list[NotebookNode]:
+    return [output for cell in code_cells(notebook) for output in cell.outputs]
+
+
+def images(outputs: list[NotebookNode]) -> list[bytes]:
+    found = (output.get("data", {}).get("image/png") for output in outputs)
+    return [base64.b64decode(image) for image in found if image]
 
 
 def fingerprint(notebook: NotebookNode) -> str:
@@ -84,6 +94,20 @@ def complaints(outputs: list[NotebookNode]) -> list[str]:
     """The errors, warnings and other writing to stderr among some outputs."""
     errors = [f"{out['ename']}: {out['evalue']}" for out in outputs if "ename" in out]
     return errors + [out["text"] for out in outputs if out.get("name") == "stderr"]
+
+
+def faults(source: Path) -> list[str]:
+    """Why the .ipynb half isn't a clean run of the .py half, from top to bottom."""
+    if not source.exists():
+        return [f"{source.name} is missing."]
+    notebook = read_executed(source)
+    found = complaints(all_outputs(notebook))
+    if fingerprint(notebook) != fingerprint(read_source(source)):
+        found.append(f"{source.name} and its .ipynb are out of step.")
+    counts = [cell.execution_count for cell in code_cells(notebook)]
+    if counts != list(range(1, len(counts) + 1)):
+        found.append(f"A cell was never run, or was run out of order: {counts}.")
+    return found
 
 
 def join_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:

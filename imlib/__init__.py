@@ -6,6 +6,9 @@ from imlib.core.inference import Inference
 from imlib.core.region import Region
 from imlib.core.table import Table
 from imlib.problems.binomial_proportion import binomial_proportion
+from imlib.problems.correlation import correlation
+from imlib.problems.difference_of_means import difference_of_means
+from imlib.problems.norm_of_means import norm_of_means
 from imlib.problems.normal_mean import normal_mean
 from imlib.problems.poisson_ratio import poisson_ratio
 from imlib.problems.uniform_location import uniform_location
@@ -19,8 +22,11 @@ __all__ = [
     "Region",
     "Table",
     "binomial_proportion",
+    "correlation",
     "coverage",
     "datasets",
+    "difference_of_means",
+    "norm_of_means",
     "normal_mean",
     "poisson_ratio",
     "studies",

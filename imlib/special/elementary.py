@@ -1,4 +1,4 @@
-"""Differences of elementary functions that cancel when written the obvious way."""
+"""Differences of elementary functions that cancel when written plainly, and array helpers."""
 
 import math
 
@@ -15,7 +15,14 @@ _EXP_COEFFICIENTS = [1 / math.factorial(k) for k in range(8, 1, -1)]
 
 def as_floats(*values: ArrayLike) -> tuple[Floats, ...]:
     """Return the values as float arrays of one shape."""
-    return np.broadcast_arrays(*(np.asarray(value, dtype=float) for value in values))
+    arrays = tuple(np.asarray(value, dtype=float) for value in values)
+    return arrays if len({a.shape for a in arrays}) == 1 else np.broadcast_arrays(*arrays)
+
+
+def blocks(chosen: NDArray[np.bool_]) -> list[NDArray[np.intp]]:
+    """Return the chosen positions, in groups whose quadrature nodes fit the processor's cache."""
+    (rows,) = chosen.nonzero()
+    return [rows[first : first + 800] for first in range(0, rows.size, 800)]
 
 
 def expm1mx(x: ArrayLike) -> Floats:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -25,7 +25,7 @@ def signed_root(direction: Array, drop: Array) -> Array:
     return np.copysign(np.sqrt(2 * np.maximum(drop, 0)), direction)
 
 
-def rstar(
+def root_and_correction(
     roots: Roots,
     psi: Array,
     estimate: Array,
@@ -33,8 +33,8 @@ def rstar(
     data: Sequence[Array],
     space: Space = REAL,
     window: float = WINDOW,
-) -> Array:
-    """r* at each of a 1-D array of ψ, smooth through the estimate.
+) -> tuple[Array, Array]:
+    """r, and what r* adds to it, at each of a 1-D array of ψ: smooth through the estimate.
 
     The correction log(q/r)/r is 0/0 there. Close by, it is read from the cubic through four
     points on the search scale of `space`, on which `error` is the standard error. Where the
@@ -53,7 +53,12 @@ def rstar(
         a, b, c, d = np.einsum("ij,jk->ki", known.reshape(near.size, -1), _TO_CUBIC)
         s = offset[near]
         correction[near] = a + s * (b + s * (c + s * d))
-    return root + correction
+    return root, correction
+
+
+def rstar(roots: Roots, psi: Array, *fit: Any, **options: Any) -> Array:
+    """r* itself; the arguments are those of `root_and_correction`."""
+    return np.add(*root_and_correction(roots, psi, *fit, **options))
 
 
 def modified(first_order: Significance, roots: Roots, window: float = WINDOW) -> Significance:

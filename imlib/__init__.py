@@ -9,8 +9,10 @@ from imlib.problems.binomial_proportion import binomial_proportion
 from imlib.problems.correlation import correlation
 from imlib.problems.difference_of_means import difference_of_means
 from imlib.problems.norm_of_means import norm_of_means
+from imlib.problems.from_association import from_association
 from imlib.problems.normal_mean import normal_mean
 from imlib.problems.poisson_ratio import poisson_ratio
+from imlib.problems.poisson_signal import poisson_signal
 from imlib.problems.uniform_location import uniform_location
 from imlib.studies.coverage import coverage
 from imlib.studies.coverage_result import Coverage
@@ -27,8 +29,10 @@ __all__ = [
     "datasets",
     "difference_of_means",
     "norm_of_means",
+    "from_association",
     "normal_mean",
     "poisson_ratio",
+    "poisson_signal",
     "studies",
     "uniform_location",
 ]

@@ -1,0 +1,185 @@
+"""A signal seen in counting channels, each with its own background and efficiency."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from imlib.core import checks
+from imlib.core.checks import Array, Seed
+from imlib.core.inference import Inference
+from imlib.core.search import Rows
+from imlib.core.significance import Significance
+from imlib.core.space import REAL, Space
+from imlib.likelihood import channel_roots, zeros
+from imlib.likelihood.bootstrap import N_RESAMPLES, bootstrap
+from imlib.likelihood.channels import TINY, Channels, Profile, in_blocks, maximise
+from imlib.likelihood.envelope import Envelope
+
+MAX_CHANNELS = 10**6
+
+_METHODS = ("rstar", "r", "rstar_bayes", "bootstrap")
+_NONNEGATIVE = Space(0.0, closed=True, linear=True, extends=True)
+
+
+def poisson_signal(
+    on: ArrayLike,
+    off: ArrayLike,
+    calibration: ArrayLike,
+    *,
+    t: ArrayLike,
+    u: ArrayLike,
+    method: str = "rstar",
+    nonnegative: bool = True,
+    axis: int = 0,
+    nan_policy: str = "raise",
+    n_resamples: int = N_RESAMPLES,
+    rng: Seed = None,
+) -> Inference:
+    """Infer a signal ψ from one counting channel or many.
+
+    This is the model of Table 3 in Davison's talk, from Davison and Sartori (2008). A channel with
+    background β and efficiency γ gives three independent Poisson counts: y₁ with mean γψ + β,
+    y₂ with mean βt, and y₃ with mean γu. The fit lets ψ be negative while every mean is positive.
+
+    Parameters
+    ----------
+    on, off, calibration : array_like
+        The counts y₁, y₂ and y₃, up to 10¹⁵, with up to 10⁶ channels along `axis`. Other axes are
+        a batch of data sets. Only "bootstrap" needs whole numbers.
+    t, u : array_like
+        The known exposures, from 10⁻³⁰ to 10³⁰: one number, one for each channel, or an array
+        that broadcasts against the counts.
+    method : {"rstar", "r", "rstar_bayes", "bootstrap"}
+        All are approximate. "r" is the plain likelihood root, which is poor with zero counts.
+        "rstar" and "rstar_bayes", whose prior is Tibshirani's, allow for zeros as
+        `imlib.likelihood.zeros` describes. With one channel of well-known efficiency, enumeration
+        shows that the 95% upper limit of r* covers at least 0.90; `on_off` keeps the full level.
+    nonnegative : bool
+        Whether regions and p-values rule out ψ < 0. The roots are the same either way.
+    axis : int
+        The axis of the channels.
+    nan_policy : {"raise", "omit"}
+        Whether a channel with a missing count is an error, or is left out.
+    n_resamples, rng
+        The size and the seed of the bootstrap.
+
+    Notes
+    -----
+    Sparse or conflicting channels can give the likelihood several modes. The estimate is then the
+    highest, and a root is held level where it would turn back, so a region spans them all.
+
+    Examples
+    --------
+    >>> import imlib
+    >>> result = imlib.poisson_signal(1, 8, 14, t=27, u=80)
+    >>> round(result.zscore(0), 4), result.interval(0.98)
+    (1.1397, [0, 36.518])
+    """
+    checks.choice("method", method, _METHODS)
+    space = _NONNEGATIVE if checks.flag("nonnegative", nonnegative) else REAL
+    kind: checks.Kind = "whole" if method == "bootstrap" else "count"
+    counts = {"on": on, "off": off, "calibration": calibration}
+    data, shape = _channels(counts, {"t": t, "u": u}, axis, nan_policy, kind)
+    width, count = data.on.shape
+    profile = maximise(data.take, count, width)
+    if method in ("r", "bootstrap"):
+        scores = channel_roots.first_order(profile)
+    else:
+        scores = channel_roots.higher_order(profile, data, bayes=method == "rstar_bayes")
+    falling = Envelope(scores, profile.nodes, profile.regular)
+    blind = data.calibration.max(axis=0, initial=0) <= TINY
+
+    def score(psi: Array, rows: Rows) -> tuple[Array, Array]:
+        at_most, below = falling(psi, rows)
+        return np.where(blind[rows], np.inf, at_most), below
+
+    estimate = profile.estimate.reshape(shape)
+    significance = Significance(
+        score,
+        (np.arange(count).reshape(shape),),
+        estimate,
+        profile.spread.reshape(shape),
+        space,
+        start=np.nan_to_num(estimate, posinf=0, neginf=0),
+    )
+    if method == "bootstrap":
+        significance = _bootstrap(significance, profile, data, n_resamples, rng)
+    notes = [
+        (blind, "With no efficiency counts the efficiency may be 0, so there is no upper limit.")
+    ]
+    notes += zeros.notes(data.on.sum(axis=0), data.off.sum(axis=0), method)
+    return Inference(
+        significance,
+        target="Signal",
+        method=method,
+        guarantee="approximate",
+        notes=[(np.reshape(mask, shape), sentence) for mask, sentence in notes],
+        conflict_advice=zeros.DEFICIT_ADVICE,
+    )
+
+
+def _bootstrap(
+    first_order: Significance, profile: Profile, data: Channels, n_resamples: int, rng: Seed
+) -> Significance:
+    """The bootstrap of r, with the guards that r* has against missing counts."""
+
+    def root(psi: Array, rows: Rows) -> Array:
+        return in_blocks(profile.root, profile.width, psi, rows)
+
+    def simulate(psi: float, rng: np.random.Generator, size: int, row: int) -> Array:
+        return channel_roots.simulate_roots(data.take(np.array([row])), psi, rng, size)
+
+    simulated = bootstrap(
+        replace(first_order, score=root),
+        simulate,
+        width=3 * profile.width,
+        n_resamples=n_resamples,
+        rng=rng,
+    )
+    guarded = channel_roots.guarded_root(profile, data)
+    blind, quiet = data.calibration.max(axis=0) <= TINY, data.off.max(axis=0) <= TINY
+
+    def score(psi: Array, seeds: Array, rows: Rows) -> tuple[Array, Array]:
+        at_most, below = simulated.score(psi, seeds, rows)
+        below = np.where(blind[rows] | quiet[rows], np.minimum(below, guarded(psi, rows)), below)
+        return np.where(blind[rows], np.inf, at_most), below
+
+    return replace(simulated, score=score)
+
+
+def _channels(
+    counts: dict[str, ArrayLike],
+    exposures: dict[str, ArrayLike],
+    axis: int,
+    nan_policy: str,
+    kind: checks.Kind,
+) -> tuple[Channels, tuple[int, ...]]:
+    """The checked input with one column for each data set, and the shape of the batch."""
+    arrays = checks.samples(
+        counts, axis=axis, nan_policy=nan_policy, least=1, kind=kind, paired=True
+    )
+    *batch, width = arrays[0].shape
+    checks.require_size("on", width, MAX_CHANNELS, "channels")
+    shape, columns = tuple(batch), []
+    while arrays:  # one at a time, so that a large batch is never held twice
+        column = np.array(arrays.pop(0).reshape(-1, width).T, order="C")
+        columns.append(np.fmax(column, TINY, out=column))
+    for name, value in exposures.items():
+        exposure = checks.values(name, value, "positive")
+        usable = (exposure >= 1e-30) & (exposure <= 1e30)
+        checks.require_values(usable, name, exposure, "from 1e-30 to 1e30")
+        laid_out = [*shape]
+        laid_out.insert(axis % (len(shape) + 1), width)
+        try:
+            if exposure.ndim > 1:
+                exposure = np.moveaxis(np.broadcast_to(exposure, laid_out), axis, -1)
+            else:
+                exposure = np.broadcast_to(exposure, width)
+        except ValueError:
+            raise ValueError(
+                f"{name} must be one number, one for each of the {width} channels, or broadcast "
+                f"to the counts' shape {tuple(laid_out)}, but it has shape {exposure.shape}"
+            ) from None
+        columns.append(exposure.reshape(-1, width).T.copy())
+    return Channels(*columns), shape

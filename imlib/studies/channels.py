@@ -1,0 +1,127 @@
+"""Coverage in the model of Poisson channels: the talk's Table 3, and its figure against ψ."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from imlib.core.checks import Array, Seed
+from imlib.core.inference import Inference
+from imlib.core.table import Row, Table
+from imlib.problems.poisson_signal import poisson_signal
+from imlib.studies.coverage import coverage
+from imlib.studies.coverage_result import Coverage
+
+PROBABILITIES = (0.01, 0.025, 0.05, 0.1, 0.5, 0.9, 0.95, 0.975, 0.99)
+PRINTED = {
+    "r": (0.0099, 0.0244, 0.0493, 0.0967, 0.4869, 0.8900, 0.9421, 0.9687, 0.9875),
+    "rstar": (0.0101, 0.0255, 0.0519, 0.1012, 0.5043, 0.9013, 0.9499, 0.9759, 0.9913),
+    "rstar_bayes": (0.0109, 0.0273, 0.0542, 0.1035, 0.5027, 0.8942, 0.9427, 0.9689, 0.9864),
+}
+"""Table 3 as printed in the talk, which takes it from Davison and Sartori (2008)."""
+PRINTED_RESAMPLES = 10_000
+PRINTED_BOLD = {"r": (0.5, 0.9, 0.95, 0.975, 0.99), "rstar": (), "rstar_bayes": (0.95, 0.975, 0.99)}
+"""The probabilities whose cells the talk prints in bold."""
+SIGNAL = 2.0
+"""The true ψ in Table 3."""
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Each channel's true background β and efficiency γ, and its exposures t and u."""
+
+    background: Array
+    efficiency: Array
+    t: Array
+    u: Array
+
+    def simulate(self, rng: np.random.Generator, size: int, psi: float) -> tuple[Any, ...]:
+        """The counts y₁, y₂ and y₃ of `size` data sets, one in each row."""
+        beta, gamma = self.background, self.efficiency
+        means = gamma * psi + beta, beta * self.t, gamma * self.u
+        return tuple(rng.poisson(mean, (size, mean.size)) for mean in means)
+
+    def infer(self, counts: tuple[Any, ...], method: str = "rstar") -> Inference:
+        """`poisson_signal` for such counts, with ψ free to be negative."""
+        return poisson_signal(
+            *counts, t=self.t, u=self.u, method=method, nonnegative=False, axis=-1
+        )
+
+    def coverage(
+        self, signals: Sequence[float], methods: Sequence[str], **options: Any
+    ) -> Coverage:
+        """Coverage at each true signal. `options` go to `imlib.coverage`."""
+        infer = {method: partial(self.infer, method=method) for method in methods}
+        return coverage(self.simulate, infer, grid=signals, truth=signals, **options)
+
+
+_STEPS = np.arange(10.0)
+TEN_CHANNELS = Experiment(0.2 + 0.1 * _STEPS, 0.2 + 0.05 * _STEPS, 15 + 2 * _STEPS, 50 + 5 * _STEPS)
+"""The settings of Table 3."""
+ONE_CHANNEL = Experiment(*np.array([[3.0], [1.0], [3.3], [10.0]]))
+"""Our settings for the figure of coverage against ψ. The talk does not give its own."""
+
+
+def table3(
+    n_resamples: int = PRINTED_RESAMPLES,
+    rng: Seed = None,
+    *,
+    workers: int | Callable[..., Any] = 1,
+) -> Table:
+    """Recompute Table 3 of Davison's talk: how often an upper limit holds the true signal.
+
+    Parameters
+    ----------
+    n_resamples : int
+        The number of ten-channel data sets. Every method sees the same ones.
+    rng, workers
+        As in `imlib.coverage`.
+
+    Returns
+    -------
+    Table
+        A row for each `probability` and `method`, with the `printed` and `recomputed` coverage
+        and the latter's `standard_error`. Bold cells differ from the probability by more than
+        simulation error, which is the talk's rule.
+
+    Examples
+    --------
+    >>> import imlib
+    >>> table = imlib.studies.table3(rng=1).where(method="rstar")
+    >>> bool(all(abs(table["recomputed"] - table["probability"]) < 4 * table["standard_error"]))
+    True
+    """
+    study = TEN_CHANNELS.coverage(
+        [SIGNAL],
+        list(PRINTED),
+        levels=PROBABILITIES,
+        n_resamples=n_resamples,
+        rng=rng,
+        workers=workers,
+    )
+    rows = [
+        {
+            "probability": probability,
+            "method": method,
+            "printed": printed[i],
+            "recomputed": float(study[method].upper[0, i]),
+            "standard_error": float(study[method].standard_error("upper")[0, i]),
+        }
+        for i, probability in enumerate(PROBABILITIES)
+        for method, printed in PRINTED.items()
+    ]
+    sizes = {"printed": PRINTED_RESAMPLES, "recomputed": study.n_resamples}
+
+    def bold(row: Row, column: str) -> bool:
+        return column in sizes and off_nominal(row[column], row["probability"], sizes[column])
+
+    caption = f"Coverage of upper limits in {study.n_resamples:,} ten-channel data sets"
+    return Table(rows, formats=".4f", bold=bold, caption=caption)
+
+
+def off_nominal(share: float, probability: float, size: int) -> bool:
+    """Whether a share of `size` data sets is more than two standard errors from `probability`."""
+    return abs(share - probability) > 2 * math.sqrt(probability * (1 - probability) / size)

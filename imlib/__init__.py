@@ -8,8 +8,9 @@ from imlib.core.table import Table
 from imlib.problems.binomial_proportion import binomial_proportion
 from imlib.problems.correlation import correlation
 from imlib.problems.difference_of_means import difference_of_means
-from imlib.problems.norm_of_means import norm_of_means
 from imlib.problems.from_association import from_association
+from imlib.problems.gamma_mean import gamma_mean
+from imlib.problems.norm_of_means import norm_of_means
 from imlib.problems.normal_mean import normal_mean
 from imlib.problems.poisson_ratio import poisson_ratio
 from imlib.problems.poisson_signal import poisson_signal
@@ -28,8 +29,9 @@ __all__ = [
     "coverage",
     "datasets",
     "difference_of_means",
-    "norm_of_means",
     "from_association",
+    "gamma_mean",
+    "norm_of_means",
     "normal_mean",
     "poisson_ratio",
     "poisson_signal",

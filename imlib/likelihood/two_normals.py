@@ -1,8 +1,8 @@
 """The likelihood of two normal samples when the difference of their means is fixed.
 
-The hypothesis leaves a gap d = |x̄ − ȳ − ψ|, which the fit splits between the samples. If sample k
-has size nₖ and maximum likelihood deviation aₖ, and its mean moves by aₖuₖ, then its fitted
-variance is aₖ²(1 + uₖ²). So r² is the least Σ nₖ log(1 + uₖ²) with a₁u₁ + a₂u₂ = d.
+The hypothesis leaves a gap d between x̄ − ȳ and ψ, which the fit splits between the samples. If
+sample k has size nₖ and maximum likelihood deviation aₖ, and its mean moves by aₖuₖ, then its
+fitted variance is aₖ²(1 + uₖ²). So r² is the least Σ nₖ log(1 + uₖ²) with a₁u₁ + a₂u₂ = d.
 
 Here a is a `scale` and u a `shift`. Gaps and scales are in units of the estimate's standard error.
 """
@@ -67,8 +67,8 @@ def fit(gap: Array, pair: Pair) -> tuple[Array, Array]:
     # A constant sample has scale 0: it takes none of the gap, and 0/0 means no shift.
     shift1, shift2 = np.fmax(gap * first / pair.scale1, 0), np.fmax(gap * second / pair.scale2, 0)
     left, right = np.where(np.isnan(first), np.inf, deviance(shift1, shift2, pair))
-    higher = np.where(pair.scale1 * pair.scale2 > 0, left <= right, pair.scale1 == 0)
-    return np.where(higher, *shift1), np.where(higher, *shift2)
+    lesser = np.where(pair.scale1 * pair.scale2 > 0, left <= right, pair.scale1 == 0)
+    return np.where(lesser, shift1[0], shift1[1]), np.where(lesser, shift2[0], shift2[1])
 
 
 def rival(shift1: Array, shift2: Array, pair: Pair) -> tuple[Array, Array]:

@@ -1,8 +1,8 @@
 """r* for the difference of two normal means, made monotone.
 
 r* assumes one well-curved mode. Where the likelihood at fixed ψ is about to split in two, r* has
-a spike, and where the higher mode changes it jumps. Beyond either it can fall back, so |r*| = z
-can have three or more solutions. We use the least |r*| at or beyond each ψ. That is r* itself
+a spike, and where the higher mode changes it jumps. Beyond either it can fall back, so r* = z
+can have three or more solutions. We use the value nearest 0 at or beyond each ψ. That is r* itself
 wherever it never falls back so far, and each region is the smallest interval that holds every ψ
 which r* accepts.
 
@@ -112,7 +112,7 @@ def _rise(log_shift: Array, pair: Pair) -> Array:
     lead = two_normals.deviance(rival1, rival2, pair) - root[0] ** 2
     # Losing the lead for good, to the smaller sample, is that sample's dip.
     lead[(pair.size1 >= pair.size2) & (rival2 > 1)] = np.inf
-    return np.where(np.isfinite(slope), np.fmin(slope * root[0] * (1 + 1 / root[0]), lead), -1.0)
+    return np.where(np.isfinite(slope), np.fmin(slope * (1 + root[0]), lead), -1.0)
 
 
 def _mode(log_shift: Array, pair: Pair) -> tuple[Array, Array]:

@@ -75,24 +75,25 @@ def difference_of_means(
     [-0.38672, 3.274]
     """
     build, guarantee = METHODS[checks.choice("method", method, METHODS)]
-    x, y = checks.samples({"x": x, "y": y}, axis=axis, nan_policy=nan_policy, least=2)
-    with np.errstate(all="ignore"):
-        (size_x, mean_x, deviation_x), (size_y, mean_y, deviation_y) = moments(x), moments(y)
-        error_x, error_y = deviation_x / np.sqrt(size_x), deviation_y / np.sqrt(size_y)
-        estimate, error = mean_x - mean_y, np.hypot(error_x, error_y)
-    checks.require(
-        np.isfinite(estimate) & np.isfinite(error),
-        "x and y differ by more than the largest float; use larger units",
-    )
-    checks.require(error > 0, "x and y are both constant, so they show no spread")
+    data = summarise(x, y, axis=axis, nan_policy=nan_policy)
     note = "is constant, so its mean is taken as known. If it was rounded, the region is too short."
     return Inference(
-        build(Summary(estimate, error, error_x, error_y, size_x, size_y)),
+        build(data),
         target="Difference of means",
         method=method,
         guarantee=guarantee,
-        notes=[(error_x == 0, f"x {note}"), (error_y == 0, f"y {note}")],
+        notes=[(data.error_x == 0, f"x {note}"), (data.error_y == 0, f"y {note}")],
     )
+
+
+def summarise(x: ArrayLike, y: ArrayLike, *, axis: int, nan_policy: str) -> Summary:
+    """Check two samples, and reduce them to their sufficient statistics."""
+    x, y = checks.samples({"x": x, "y": y}, axis=axis, nan_policy=nan_policy, least=2)
+    (size_x, mean_x, deviation_x), (size_y, mean_y, deviation_y) = moments(x), moments(y)
+    error_x, error_y = deviation_x / np.sqrt(size_x), deviation_y / np.sqrt(size_y)
+    error = np.hypot(error_x, error_y)
+    checks.require(error > 0, "x and y are both constant, so they show no spread")
+    return Summary(mean_x - mean_y, error, error_x, error_y, size_x, size_y)
 
 
 def _hsu_scheffe(data: Summary) -> Significance:

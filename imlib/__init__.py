@@ -9,6 +9,7 @@ from imlib.problems.binomial_proportion import binomial_proportion
 from imlib.problems.correlation import correlation
 from imlib.problems.difference_of_means import difference_of_means
 from imlib.problems.from_association import from_association
+from imlib.problems.from_model import from_model
 from imlib.problems.gamma_mean import gamma_mean
 from imlib.problems.norm_of_means import norm_of_means
 from imlib.problems.normal_mean import normal_mean
@@ -30,6 +31,7 @@ __all__ = [
     "datasets",
     "difference_of_means",
     "from_association",
+    "from_model",
     "gamma_mean",
     "norm_of_means",
     "normal_mean",

@@ -1,0 +1,73 @@
+"""Gradients and Hessians by central differences, at many points in one call.
+
+Steps are taken along the columns of a *frame*. A fit keeps these about one standard error long and
+uncorrelated, so that one step size suits any units and any parametrisation.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from imlib.core.checks import Array
+from imlib.core.search import Rows
+
+EPS = float(np.finfo(float).eps)
+
+# A third divided difference over such short, uneven steps is rounding error and nothing else.
+_PROBES = 1e-3 * np.array([1.0, 2.37, -1.61])
+_NOISE_WEIGHTS = 1 / np.array([x * np.prod(x - _PROBES[x != _PROBES]) for x in _PROBES])
+_NOISE_WEIGHTS /= np.linalg.norm(_NOISE_WEIGHTS)
+
+
+class Expansion(NamedTuple):
+    """A function about each point, in the coordinates of that point's frame."""
+
+    value: Array
+    gradient: Array
+    hessian: Array
+    noise: Array
+
+
+def step_size(noise: Array) -> Array:
+    """The step, in standard errors, that balances rounding against truncation."""
+    return np.maximum(np.maximum(3 * noise**0.25, 30 * np.sqrt(noise)), 1e-3)
+
+
+def expand(
+    function: Callable[[Array], Array], points: Array, frames: Array, steps: Array
+) -> Expansion:
+    """Differentiate `function`, which takes each point's stencil after the last one's."""
+    count, size = points.shape
+    offsets, pairs, signs = _stencil(size)
+    stencil = points[:, None] + offsets @ (frames.mT * steps[:, None, None])
+    values = function(stencil.reshape(-1, size)).reshape(count, -1)
+    value = values[:, 0]
+    rises, half = values[:, 1:] - value[:, None], size * (size + 1) // 2
+    forward, backward = rises[:, :half], rises[:, half : 2 * half]
+    bends = (forward + backward) / (steps * steps)[:, None]
+    hessian = (bends[:, pairs] - bends[:, :size, None] - bends[:, None, :size]) * signs
+    gradient = (forward[:, :size] - backward[:, :size]) / (2 * steps[:, None])
+    return Expansion(value, gradient, hessian, np.abs(rises[:, 2 * half :] @ _NOISE_WEIGHTS))
+
+
+def stencil_size(size: int) -> int:
+    """How many values one expansion needs."""
+    return len(_stencil(size)[0])
+
+
+def either_side(points: Array, directions: Array) -> Array:
+    """Each point, then it plus each column of its `directions`, then it minus each."""
+    moves = directions.mT
+    return points[:, None] + np.concatenate([np.zeros_like(points[:, None]), moves, -moves], axis=1)
+
+
+@cache
+def _stencil(size: int) -> tuple[Array, Rows, Array]:
+    axes, (first, second) = np.eye(size), np.triu_indices(size, 1)
+    moves = np.concatenate([axes, axes[first] + axes[second]])
+    pairs = np.diag(np.arange(size))
+    pairs[first, second] = pairs[second, first] = size + np.arange(first.size)
+    probes = np.outer(_PROBES, np.ones(size))
+    return np.concatenate([np.zeros((1, size)), moves, -moves, probes]), pairs, 0.5 - 1.5 * axes

@@ -1,0 +1,180 @@
+"""The overall maximum of a user's likelihood, or the reason why it has no regular one."""
+
+import numpy as np
+
+from imlib.core import checks
+from imlib.core.checks import Array
+from imlib.likelihood.derivatives import either_side
+from imlib.likelihood.model import Model
+from imlib.likelihood.modes import highest
+from imlib.likelihood.newton import Climber, Fits
+
+_STEPS = 150
+_RESTARTS = 8
+
+
+def maximum(model: Model) -> Fits:
+    """Fit from the start and look for a higher mode; failing that, fit from other starts."""
+    climber, start = Climber(model), model.parameters.start[None]
+    fit = climber.climb(_begin(model, start), steps=_STEPS)
+    if not _is_regular(model, fit):
+        others = climber.climb(_begin(model, _other_starts(model)), steps=_STEPS)
+        others = Fits.joined([fit, others])
+        ranked = [others[[row]] for row in np.argsort(-others.value)]
+        # An unbounded spike is no rival to a regular maximum, but a higher plateau is.
+        sound = (one for one in ranked if _is_regular(model, one) or _is_plateau(model, one))
+        fit = next(sound, ranked[0])
+    for _ in range(5):
+        if not fit.regular[0] or not highest(climber, fit, None, np.zeros(1)):
+            break
+    fit.regular[0] = _is_regular(model, fit)
+    return fit
+
+
+def require_regular(model: Model, fit: Fits) -> None:
+    """Refuse a fit to which the theory does not apply, and name the cause."""
+    if not fit.regular[0]:
+        checks.require(False, _diagnose(model, fit))
+
+
+def _begin(model: Model, points: Array) -> Fits:
+    guess = np.where(model.parameters.warped | (points == 0), 0.3, 0.3 * np.abs(points))
+    return Fits.starting(points, guess[:, None] * np.eye(points.shape[1]))
+
+
+def _other_starts(model: Model) -> Array:
+    """The start with parameters rescaled, alone, together and at random: the likeliest few."""
+    parameters = model.parameters
+    size, rng = parameters.size, np.random.default_rng(0)
+    powers = np.array([-9, -6, -4, -3, -2, -1, -0.4, 0.4, 1, 2, 3, 4, 6, 9])[:, None, None]
+    chosen = np.concatenate([np.eye(size), [np.ones(size), parameters.warped, ~parameters.warped]])
+    scattered = rng.normal(size=(300, size)) * np.repeat([0.3, 1, 3], 100)[:, None]
+    decades = np.concatenate([(powers * chosen).reshape(-1, size), scattered])
+    signs = np.where(rng.random(decades.shape) < 0.25, -1, 1)
+    signs[: -len(scattered)] = 1
+    start = parameters.start
+    free = np.where(start == 0, decades * 10 ** np.abs(decades) / 10, start * signs * 10**decades)
+    points = np.where(parameters.warped, start + decades * np.log(10), free)
+    values = model.loglik(points)
+    order = np.argsort(-np.where(np.isfinite(values), values, -np.inf))
+    usable = max(min(np.isfinite(values).sum(), 8 * _RESTARTS), 1)
+    # The likeliest tend to lie together, so later ones are taken at growing intervals.
+    return points[order[np.unique(np.geomspace(1, usable, _RESTARTS).astype(int)) - 1]]
+
+
+def _falls(model: Model, fit: Fits, radius: float) -> Array:
+    """How far the log likelihood falls, forwards and backwards along each column of the frame."""
+    values = model.loglik(either_side(fit.point, radius * fit.frame)[0])
+    return (values[0] - values[1:]).reshape(2, -1)
+
+
+def _is_regular(model: Model, fit: Fits) -> bool:
+    """A kink or a curved ridge can pass for a maximum at one step size, but not at two."""
+    if not fit.regular[0]:
+        return False
+    radius = max(0.01, 10 * float(fit.noise[0]) ** 0.25)
+    return bool((np.abs(_falls(model, fit, radius).sum(axis=0) / radius**2 - 1) < 0.3).all())
+
+
+def _is_plateau(model: Model, fit: Fits) -> bool:
+    return bool(fit.level[0] and fit.noise[0] < 1e-6 and not _at_edge(model, fit))
+
+
+def _at_edge(model: Model, fit: Fits) -> bool:
+    nudges = 1e-5 * (np.abs(fit.point[0]) + np.abs(fit.frame[0]).max(axis=1).clip(max=1))
+    return not np.isfinite(model.loglik(either_side(fit.point, np.diag(nudges)[None])[0])).all()
+
+
+def _diagnose(model: Model, fit: Fits) -> str:
+    parameters, point = model.parameters, fit.point[0]
+    if not np.isfinite(fit.value[0]):
+        return _impossible(model)
+    if redundant := _redundant(model):
+        return (
+            f"the likelihood has no unique maximum: the model has a redundant parameter, among "
+            f"{redundant}. Fix or remove one"
+        )
+    natural = np.concatenate([value.ravel() for value in parameters.values(fit.point)])
+    where = ", ".join(
+        f"{k} = {v:.4g}" for k, v in list(zip(parameters.labels, natural, strict=True))[:8]
+    )
+    stopped = f"The fit stopped at {where}"
+    if fit.noise[0] > 1e-5 and not _at_edge(model, fit):
+        stopped += ", where SciPy's density has lost too many digits to rounding"
+    drift = np.where(parameters.warped, point - parameters.start, 0)
+    runaway = int(np.abs(drift).argmax())
+    if _at_edge(model, fit) and abs(drift[runaway]) < 25:
+        return (
+            "the likelihood is greatest at the edge of the support, or of the parameters that the "
+            f"distribution allows, so r* doesn't apply, and nor do r and Wald's method. {stopped}"
+        )
+    if abs(drift[runaway]) > 8:
+        space = parameters.spaces[runaway]
+        end = space.high if drift[runaway] > 0 else space.low
+        return (
+            f"the maximum is at infinity or on a bound: the likelihood keeps rising as "
+            f"{parameters.labels[runaway]} tends to {end:g}. {_constant(model)}{stopped}"
+        )
+    beyond = model.loglik(point + np.array([[0.1], [0.3]]) * (point - parameters.start))
+    if (beyond > fit.value[0] - 1e-3).all():
+        return (
+            "the maximum is at infinity or on a bound: the likelihood keeps rising as the "
+            f"parameters move on, as it does with separated data or an empty cell. {stopped}"
+        )
+    return (
+        "the fit did not converge to a smooth, unique maximum. The likelihood may have a kink or "
+        f"a flat top, or another start may help. {_constant(model)}{stopped}"
+    )
+
+
+def _constant(model: Model) -> str:
+    flat = [s.name for s in model.samples if np.ptp(s.y) == 0]
+    return f"There is no spread in {flat[0]}: it is constant. " if flat else ""
+
+
+def _impossible(model: Model) -> str:
+    densities = model.each(
+        model.parameters.start[None],
+        lambda d, arguments, columns, _: d.log_density(arguments, model.y[columns]),
+    )[0]
+    first = model.kept[np.argmax(~np.isfinite(densities[model.kept]))]
+    sample = next(s for s in model.samples if first < s.columns.stop)
+    element = f"{sample.name}[{first - sample.columns.start}]"
+    if np.isnan(densities[first]):
+        return (
+            f"model must give a valid distribution at start, but for {element} it does not. "
+            "Check start, and look for missing values among the covariates"
+        )
+    return (
+        f"data must lie inside the support of the model, but {element} is {model.y[first]:.15g}, "
+        "whose density is 0 or infinite at start and at every other start that was tried"
+    )
+
+
+def _redundant(model: Model) -> str:
+    """The parameters that can move together and leave every distribution as it is."""
+    parameters = model.parameters
+    size, rng = parameters.size, np.random.default_rng(0)
+    guess = np.abs(_begin(model, parameters.start[None]).frame[0].diagonal())
+    point = parameters.start + 0.1 * guess * rng.normal(size=size)
+    shares = np.linspace(0.05, 0.95, 2 * size + 3)[:, None]
+    quantiles = model.each(
+        np.tile(point, (len(shares), 1)),
+        lambda d, arguments, _, rows: d.call("ppf", arguments, shares[rows]),
+    )[: max(10**6 // (model.width * size), 3)]
+    stencil = either_side(point[None], np.diag(1e-4 * guess)[None])[0, 1:]
+    blocks = [
+        model.each(
+            stencil, lambda d, arguments, columns, _, y=y: d.log_density(arguments, y[columns])
+        )[:, model.kept]
+        for y in [*quantiles, model.y]
+    ]
+    scores = np.subtract(*np.split(np.concatenate(blocks, axis=1), 2))
+    scores = scores[:, np.isfinite(scores).all(axis=0)]
+    if scores.shape[1] < size:
+        return ""
+    scores = scores / np.maximum(np.linalg.norm(scores, axis=0), 1e-12)
+    scores /= np.maximum(np.linalg.norm(scores, axis=1), 1e-300)[:, None]
+    axes, sizes, _ = np.linalg.svd(scores, full_matrices=False)
+    involved = np.abs(axes[:, sizes < 1e-6]).max(axis=1, initial=0) > 1e-3
+    return ", ".join(np.array(parameters.labels)[involved])

@@ -1,0 +1,55 @@
+"""Look for a higher mode than the one that a fit has found."""
+
+import numpy as np
+
+from imlib.core.checks import Array
+from imlib.likelihood.newton import Climber, Fits
+
+_RADII = np.array([-30.0, -10.0, -3.0, 3.0, 10.0, 30.0])
+_EXPLORERS = 4
+
+
+def scout(climber: Climber, fits: Fits, targets: Array | None, depth: Array) -> tuple[Fits, Array]:
+    """Fits from other starts, and the row of `fits` that each belongs to.
+
+    Each parameter in turn is moved by up to 30 standard errors, and the others follow it. Where
+    the log likelihood has fallen far less than a quadratic would, a new fit starts. `depth` is how
+    far each fit lies below the overall maximum: the deeper, the more room for a rival.
+    """
+    count, size = fits.point.shape
+    free = fits.frame[:, :, int(targets is not None) :]
+    covariance = free @ free.mT
+    directions = covariance / np.sqrt(covariance.diagonal(0, 1, 2))[..., None]
+    moves = (directions[:, :, None] * _RADII[:, None]).reshape(count, -1, size)
+    owners, which = np.nonzero(np.isfinite(moves[..., 0]))
+    points = fits.point[owners] + moves[owners, which]
+    if targets is not None:
+        points = climber.project(
+            points, fits.frame[owners, :, 0], fits.rate[owners], targets[owners]
+        )
+    probes, falls = np.zeros(moves.shape), np.full(moves.shape[:2], np.inf)
+    probes[owners, which] = points
+    falls[owners, which] = fits.value[owners] - climber.model.loglik(points)
+    shares = np.nan_to_num((falls - depth[:, None]) / np.tile(_RADII**2 / 2, size), nan=np.inf)
+    best = np.argsort(shares, axis=1)[:, :_EXPLORERS]
+    owners, rank = np.nonzero(np.take_along_axis(shares, best, axis=1) < 0.25)
+    explorers = fits[owners]
+    if owners.size:
+        explorers.point = probes[owners, best[owners, rank]]
+        held = None if targets is None else targets[owners]
+        climber.climb(explorers, held, steps=30, known=fits[owners])
+    return explorers, owners
+
+
+def highest(climber: Climber, fits: Fits, targets: Array | None, depth: Array) -> bool:
+    """Replace each fit by the highest mode found. True if that changed any.
+
+    An explorer that is still rising is ignored: many likelihoods are unbounded somewhere.
+    """
+    explorers, owners = scout(climber, fits, targets, depth)
+    changed = False
+    for row in np.flatnonzero(explorers.level):
+        owner = owners[row]
+        if explorers.value[row] > fits.value[owner] + 1e-6 + 100 * fits.noise[owner]:
+            fits[owner], changed = explorers[row], True
+    return changed

@@ -1,0 +1,94 @@
+"""The profile log likelihood of a user's model: the constrained fit at any ψ, and its roots."""
+
+import numpy as np
+
+from imlib.core import checks
+from imlib.core.checks import Array
+from imlib.likelihood.derivatives import expand, stencil_size, step_size
+from imlib.likelihood.model import Interest, Model, Scalar
+from imlib.likelihood.modes import highest
+from imlib.likelihood.newton import Climber, Fits
+from imlib.likelihood.roots import signed_root
+from imlib.likelihood.walk import Walk
+
+_NEAR = 3.0
+
+
+class Profile:
+    """Constrained fits about the overall maximum `top`. Here ψ is on its search scale.
+
+    Attributes
+    ----------
+    centre, error : float
+        The estimate and its standard error.
+    """
+
+    def __init__(self, model: Model, interest: Interest, top: Fits) -> None:
+        self.model, self.interest, self.climber = model, interest, Climber(model, interest)
+        self.top = top = aligned(interest, top)
+        self.centre, self.error = float(interest(top.point)[0]), float(top.rate[0])
+        checks.require(
+            np.isfinite(self.centre + self.error) and self.error > 1e-14 * abs(self.centre),
+            "interest must be a smooth function whose gradient is not zero at the maximum, but "
+            f"there it is {self.centre:g} with standard error {self.error:g}",
+        )
+        self.walks = {side: Walk(self.climber, top, side) for side in (-1, 1)}
+
+    def fit(self, psi: Array) -> Fits:
+        """The highest mode found at each ψ. A fit that failed is not `level`."""
+        size = self.model.parameters.size
+        step = max(2**20 // (stencil_size(size) * size), 1)
+        return Fits.joined([self._fit(psi[i : i + step]) for i in range(0, psi.size, step)])
+
+    def guess(self, offsets: Array) -> Fits:
+        """Starts at these many standard errors from the estimate, if ℓ were quadratic."""
+        fits = self.top[np.zeros(offsets.size, int)]
+        fits.point += offsets[:, None] * fits.frame[:, :, 0]
+        fits.level[:] = fits.regular[:] = False
+        return fits
+
+    def root(self, psi: Array, fits: Fits) -> Array:
+        """r; NaN where the fit failed or is higher than the supposed maximum."""
+        drop = self.top.value - fits.value
+        sound = fits.level & (drop > -1e-6 - 100 * self.top.noise)
+        return np.where(sound, signed_root(self.centre - psi, drop), np.nan)
+
+    def bayes_log_q(self, log_prior: Scalar, fits: Fits) -> Array:
+        """log|q_B|, with the prior carried into each fit's frame, where the information is 1."""
+        both = Fits.joined([self.top, fits])
+        prior = log_prior(both.point) + self.model.parameters.log_jacobian(both.point)
+        prior += np.linalg.slogdet(both.frame)[1]
+        return np.log(np.abs(fits.slope)) + prior[0] - prior[1:]
+
+    def _fit(self, psi: Array) -> Fits:
+        offsets = (psi - self.centre) / self.error
+        fits = self.guess(offsets)
+        if (near := np.abs(offsets) <= _NEAR).any():
+            fits[near] = self.climber.climb(fits[near], psi[near], steps=12)
+        for side, walk in self.walks.items():
+            if (rest := ~fits.regular & ((offsets > 0) == (side > 0))).any():
+                fits[rest] = walk.fit(psi[rest])
+        if (found := fits.level.copy()).any():
+            best = fits[found]
+            highest(self.climber, best, psi[found], self.top.value - best.value)
+            fits[found] = best
+        return fits
+
+
+def aligned(interest: Interest, top: Fits) -> Fits:
+    """The maximum, with its frame turned so that only the first column changes ψ."""
+    top = top[[0]]
+    if interest.index is None:
+        gradient = expand(interest, top.point, top.frame, step_size(top.noise)).gradient[0]
+    else:
+        gradient = top.frame[0, interest.index]
+    top.rate[0], top.slope[0] = np.hypot.reduce(np.abs(gradient)), 0
+    # Householder's reflection, which swaps the first axis with the gradient's direction.
+    mirror, sign = gradient / top.rate[0], np.copysign(1, gradient[0])
+    mirror[0] += sign
+    top.frame = top.frame @ (
+        sign * (np.outer(mirror, mirror) / abs(mirror[0]) - np.eye(mirror.size))
+    )
+    if interest.index is not None:
+        top.frame[0, interest.index, 1:] = 0
+    return top

@@ -1,0 +1,134 @@
+"""The tangent exponential model: the local canonical parameter φ(θ) from which r* gets its q.
+
+For each kind of observation, φ is a weighted sum of log densities at a few values of y:
+
+- continuous: ∂ℓ/∂y, weighted by V = −(∂F/∂θ)/f, how y moves with θ at a fixed quantile
+  (Fraser, Reid and Wu);
+- a count from an exponential family: the slope of ℓ in y, weighted by ∂E(y)/∂θ;
+- any other count: log p(k; θ) over the support, weighted by ∂p(k)/∂θ (Davison, Fraser and Reid).
+
+The weights are derivatives at the overall maximum, along the columns of its frame.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from imlib.core import checks
+from imlib.core.checks import Array
+from imlib.likelihood.derivatives import either_side, step_size
+from imlib.likelihood.distributions import Distribution
+from imlib.likelihood.model import Model
+from imlib.likelihood.newton import Fits
+
+_EXPONENTIAL_FAMILIES = {"bernoulli", "binom", "Binomial", "geom", "poisson"}
+_NODES = 200
+_MAX_WEIGHTS = 10**8
+
+
+class Tangent:
+    """φ for one fitted model."""
+
+    def __init__(self, model: Model, top: Fits) -> None:
+        self.model, self._step = model, float(step_size(top.noise)[0])
+        self._stencil = either_side(top.point, self._step * top.frame)[0]
+        self._terms = [
+            (self._continuous if not distribution.discrete else self._counts)(index)
+            for index, distribution in enumerate(model.distributions)
+        ]
+        self._depth = max(len(nodes) for nodes, _ in self._terms)
+        (self.centre,), (jacobian,) = self.expand(top.point, top.frame, step_size(top.noise))
+        self.log_volume = float(np.linalg.slogdet(jacobian)[1])
+        checks.require(
+            np.isfinite(self.log_volume),
+            "r* needs the derivative of the distribution function at each observation, which "
+            "SciPy does not give accurately here; use method='r' or 'bootstrap'",
+        )
+
+    def expand(self, points: Array, directions: Array, steps: Array) -> tuple[Array, Array]:
+        """φ at each point, and its derivatives along that point's `directions`, as columns."""
+        count, size = points.shape
+        stencil = either_side(points, directions * steps[:, None, None]).reshape(-1, size)
+        phi = self.model.sum(stencil, self._term, size, self._depth).reshape(count, -1, size)
+        middle = 1 + directions.shape[2]
+        return phi[:, 0], (phi[:, 1:middle] - phi[:, middle:]).mT / (2 * steps[:, None, None])
+
+    def log_q(self, fits: Fits) -> Array:
+        """log|q| at constrained fits. Their frames and the top's make both informations 1."""
+        phi, tangents = self.expand(fits.point, fits.frame[:, :, 1:], step_size(fits.noise))
+        matrix = np.concatenate([(self.centre - phi)[..., None], tangents], axis=2)
+        return np.linalg.slogdet(matrix)[1] - self.log_volume
+
+    def _term(self, distribution: Distribution, arguments: list[Any], index: int, _: slice) -> Any:
+        (nodes, weights), kept = self._terms[index], self.model.samples[index].kept
+        logs = distribution.log_density(arguments, nodes[:, None])[..., kept]
+        # The weights of an observation sum to 0, so one node serves as the others' baseline.
+        return ((logs[1:] - logs[0]) @ weights).sum(axis=0)
+
+    def _read(self, index: int, points: Array, method: str, *values: Array) -> Array:
+        """A method of one sample's distribution: a row for each point."""
+
+        def term(distribution: Distribution, arguments: list[Any], which: int, _: slice) -> Any:
+            if which != index:
+                return 0.0
+            if method == "log_density":
+                return distribution.log_density(arguments, *values)
+            return distribution.call(method, arguments, *values)
+
+        return self.model.sum(points, term, self.model.samples[index].y.size)
+
+    def _slopes(self, values: Array) -> Array:
+        middle = (len(values) + 1) // 2
+        return (values[1:middle] - values[middle:]) / (2 * self._step)
+
+    def _continuous(self, index: int) -> tuple[Array, Array]:
+        sample, stencil = self.model.samples[index], self._stencil
+        y, log_density = sample.y, self._read(index, stencil[:1], "log_density", sample.y)
+        tails = self._read(index, stencil, "cdf", y)
+        upper = tails[0] > 0.999
+        if upper.any():
+            tails = np.where(upper, -self._read(index, stencil, "sf", y), tails)
+        ratios = tails / np.exp(log_density)
+        if (lost := ~(np.abs(tails[0]) > 1e-290)).any():
+            below, above = (self._read(index, stencil, name, y) for name in ("logcdf", "logsf"))
+            exact = np.where(upper, -np.exp(above - log_density), np.exp(below - log_density))
+            ratios = np.where(lost, exact, ratios)
+        motion = -self._slopes(ratios)
+        # As far as y moves over the stencil: that is in its own units, and inside the support.
+        reach = np.maximum(self._step * np.abs(motion).max(axis=0), 64 * np.spacing(np.abs(y)))
+        nodes = np.array([y - reach, y + reach])
+        return nodes, (motion / (nodes[1] - nodes[0])).T[None, sample.kept]
+
+    def _counts(self, index: int) -> tuple[Array, Array]:
+        sample, top = self.model.samples[index], self._stencil[:1]
+        if self.model.distributions[index].name in _EXPONENTIAL_FAMILIES:
+            means = self._read(index, self._stencil, "mean")
+            low, high = (self._read(index, top, name, np.array(1e-3))[0] for name in ("ppf", "isf"))
+            above = self._read(index, top, "log_density", low + 1)[0] > -np.inf
+            below = self._read(index, top, "log_density", low - 1)[0] > -np.inf
+            low, high = low - ((high == low) & below), high + ((high == low) & above)
+            slopes = np.where(high > low, self._slopes(means) / (high - low), 0)
+            return np.array([low, high]), slopes.T[None, sample.kept]
+        nodes, shares = self._support(index)
+        unit = "terms in the sum over its support"
+        checks.require_size(sample.name, nodes.size * top.size, _MAX_WEIGHTS, unit)
+        logs = np.array([self._read(index, self._stencil, "log_density", node) for node in nodes])
+        chances = shares * np.exp(logs[:, 0])
+        chances = (chances / chances.sum(axis=0))[..., None]
+        scores = np.moveaxis(self._slopes(np.moveaxis(logs, 0, 1)), 0, -1)
+        weights = chances * (scores - (chances * scores).sum(axis=0))
+        return nodes, weights[1:, sample.kept]
+
+    def _support(self, index: int) -> tuple[Array, Array]:
+        """Counts that span the support, and how many each stands for: 1, unless it is very wide."""
+        top = self._stencil[:1]
+        low, first, centre, third, high = (
+            self._read(index, top, "ppf", np.array(share))[0]
+            for share in (1e-9, 0.25, 0.5, 0.75, 1 - 1e-7)
+        )
+        count = int(min(np.nan_to_num(high - low, nan=_NODES).max() + 1, _NODES))
+        every = np.minimum(low + np.arange(max(count, 2))[:, None], high)
+        scale = np.maximum(np.minimum(third - first, centre - low), 1)
+        grid = np.linspace(*np.arcsinh((np.array([low, high]) - centre) / scale), len(every))
+        nodes = np.where(high - low < count, every, np.round(centre + scale * np.sinh(grid)))
+        return nodes, np.gradient(np.concatenate([[low - 1], nodes, [high + 1]]), axis=0)[1:-1]

@@ -1,0 +1,175 @@
+"""Run code that was written for one set of parameters on many sets at once.
+
+Adding an axis to the parameters would not do: ``X @ beta``, ``beta[0]`` and ``beta.sum()`` would
+change their meaning. A `Stack` hides that axis. It looks like one value, gives each NumPy
+operation its usual meaning for every set, and refuses what it cannot honour, such as ``if`` and
+``math.exp``. The operations are also recorded, so that they can be repeated without calling the
+code again; freezing a SciPy distribution costs several times more than evaluating it.
+"""
+
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+
+from imlib.core.checks import Array
+
+
+class Trace:
+    """The arrays of one run, each with the sets on its first axis, and how each was made."""
+
+    def __init__(self, inputs: Sequence[Array]) -> None:
+        self.size = len(inputs[0])
+        self.arrays: list[Any] = list(inputs)
+        self.steps: dict[int, tuple[Callable[..., Any], list[int]]] = {}
+        self.inputs = [Stack(self, slot) for slot in range(len(inputs))]
+        # Once values escape as plain arrays, the record is incomplete and the result unproved.
+        self.escaped = False
+        # The code may catch a refusal and carry on.
+        self.refused = False
+
+    def slot(self, value: Any, elementwise: bool = True) -> int:
+        """Where an operand is kept. A constant is copied, and counts as one set."""
+        if isinstance(value, Stack):
+            return value.slot if value.trace is self else self.refuse()
+        array = np.array(value)
+        if array.dtype.kind not in "biuf":
+            self.refuse()
+        returned = elementwise and self.escaped and array.ndim == 2 and len(array) == self.size
+        self.arrays.append(array if returned else array[None])
+        return len(self.arrays) - 1
+
+    def apply(self, operation: Callable[..., Any], slots: list[int]) -> "Stack":
+        """Do an operation and record it."""
+        try:
+            result = operation(*[self.arrays[slot] for slot in slots])
+        except Exception:
+            self.refuse()
+        if result.dtype.kind not in "biuf":
+            self.refuse()
+        self.steps[len(self.arrays)] = operation, slots
+        self.arrays.append(result)
+        return Stack(self, len(self.arrays) - 1)
+
+    def one_by_one(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> "Stack":
+        """Apply any function to each set in turn."""
+        slots: list[int] = []
+
+        def hollow(item: Any) -> Callable[[Iterator[Any]], Any]:
+            if isinstance(item, Stack):
+                slots.append(self.slot(item))
+                return next
+            if type(item) in (list, tuple):
+                parts = [hollow(part) for part in item]
+                return lambda values: type(item)([part(values) for part in parts])
+            constant = item.copy() if isinstance(item, np.ndarray) else item
+            return lambda _: constant
+
+        fill = hollow((args, list(kwargs.items())))
+
+        def operation(*arrays: Any) -> Any:
+            calls = (fill(iter(row)) for row in zip(*arrays, strict=True))
+            results = [function(*args, **dict(named)) for args, named in calls]
+            if not isinstance(results[0], np.ndarray | np.generic):
+                raise TypeError("not an array")
+            return np.array(results)
+
+        return self.refuse() if "out" in kwargs else self.apply(operation, slots)
+
+    def refuse(self) -> NoReturn:
+        """Give up: this code must be called with one set at a time."""
+        self.refused = True
+        raise TypeError("this operation needs one set of parameters at a time")
+
+    def replay(self, inputs: Sequence[Array], outputs: Sequence[int]) -> list[Array]:
+        """The arrays in the slots `outputs`, for other inputs."""
+        arrays = [*inputs, *self.arrays[len(inputs) :]]
+        for slot, (operation, operands) in self.steps.items():
+            arrays[slot] = operation(*[arrays[operand] for operand in operands])
+            if arrays[slot].shape[1:] != self.arrays[slot].shape[1:]:
+                raise ValueError("a shape depends on the values of the parameters")
+        return [arrays[slot] for slot in outputs]
+
+
+class Stack(NDArrayOperatorsMixin):
+    """Many values of one array, which behave as one."""
+
+    __pandas_priority__ = 5000
+
+    def __init__(self, trace: Trace, slot: int) -> None:
+        self.trace, self.slot = trace, slot
+        self.shape = trace.arrays[slot].shape[1:]
+        self.ndim = len(self.shape)
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        trace = self.trace
+        if any(hasattr(operand, "logpdf") for operand in inputs):
+            # As in ``scale * stats.Normal()``, where the distribution does the arithmetic.
+            return ufunc(*[np.asarray(x)[...] if x is self else x for x in inputs])
+        if not self.ndim and options.get("out", [None])[0] is self:
+            del options["out"]  # ``a += b`` makes a new number.
+        if method != "__call__" or options or ufunc.nout > 1:
+            return trace.one_by_one(getattr(ufunc, method), *inputs, **options)
+        if ufunc.signature is None:
+            return trace.apply(partial(_elementwise, ufunc), [trace.slot(x) for x in inputs])
+        if ufunc is np.matmul and {np.ndim(x) for x in inputs} == {1, 2}:
+            matrix, vector = inputs if np.ndim(inputs[0]) == 2 else (inputs[1].T, inputs[0])
+            if not isinstance(matrix, Stack):
+                slots = [trace.slot(vector), trace.slot(matrix, elementwise=False)]
+                return trace.apply(lambda vectors, fixed: vectors @ fixed[0].T, slots)
+        return trace.one_by_one(ufunc, *inputs)
+
+    def __array_function__(self, function: Any, _: Any, args: Any, kwargs: Any) -> Any:
+        trace = self.trace
+        if function in (np.shape, np.ndim, np.size):
+            return function(trace.arrays[self.slot][0], *args[1:], **kwargs)
+        if function in (np.where, np.clip) and len(args) == 3 and not kwargs:
+            if not any(arg is None for arg in args):
+                return trace.apply(partial(_elementwise, function), [trace.slot(x) for x in args])
+        elif function is np.dot and not kwargs and {np.ndim(arg) for arg in args} == {1, 2}:
+            return self.__array_ufunc__(np.matmul, "__call__", *args)
+        return trace.one_by_one(function, *args, **kwargs)
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
+        if self.ndim > 1:
+            self.trace.refuse()
+        self.trace.escaped = True
+        return np.array(self.trace.arrays[self.slot], dtype).reshape(self.trace.size, -1)
+
+    def __getitem__(self, index: Any) -> "Stack":
+        if self.ndim == 1 and isinstance(index, int | slice | np.integer | np.ndarray):
+            fixed = index.copy() if isinstance(index, np.ndarray) else index
+            return self.trace.apply(lambda arrays: arrays[:, fixed], [self.slot])
+        return self.trace.one_by_one(operator.getitem, self, index)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        found = getattr(self.trace.arrays[self.slot][0], name)
+        if name in ("size", "dtype"):
+            return found
+        if not callable(found):
+            return self.trace.one_by_one(getattr, self, name)
+        return partial(self.trace.one_by_one, lambda x, *a, **k: getattr(x, name)(*a, **k), self)
+
+    def __len__(self) -> int:
+        return len(self.trace.arrays[self.slot][0])
+
+    def __iter__(self) -> Iterator["Stack"]:
+        return map(self.__getitem__, range(len(self)))
+
+    def _refuse(self, *_: Any) -> NoReturn:
+        self.trace.refuse()
+
+    __bool__ = __float__ = __int__ = __index__ = __setitem__ = __round__ = _refuse
+
+
+def _elementwise(function: Callable[..., Array], *arrays: Array) -> Array:
+    """Broadcast the arrays as if their first axes were not there."""
+    depth = max(array.ndim for array in arrays)
+    return function(
+        *[a if a.ndim == depth else a[(slice(None),) + (None,) * (depth - a.ndim)] for a in arrays]
+    )

@@ -57,11 +57,11 @@ def norm_of_means(
     >>> x = [2.9, -1.4, 0.3, 3.8, -2.2, 1.1]
     >>> imlib.norm_of_means(x)
     Length of the mean vector, by marginal IM
-      estimate    5.0913
-      95% region  [2.9317, 7.1266]
+      estimate    5.0906
+      95% region  [2.9976, 7.1253]
       guarantee   exact: covers at the stated level
     >>> imlib.norm_of_means(x, method="bayes").interval()
-    [4.1291, 7.9029]
+    [4.1274, 7.8995]
     """
     checks.choice("method", method, ("im", "bayes"))
     (x,) = checks.samples({"x": x}, axis=axis, nan_policy=nan_policy, least=1)
@@ -75,7 +75,7 @@ def norm_of_means(
     if method == "bayes":
         significance, guarantee = _posterior(radius, n, sigma), "none"
     else:
-        significance, guarantee = _marginal_im(radius, n, sigma), "exact"
+        significance, guarantee = marginal_im(radius, n, sigma), "exact"
         if radius.size >= FEWEST_POINTS and n.min() == n.max() < LARGE_SHAPE:
             significance = replace(significance, limit=_batch_limit)
     return Inference(
@@ -87,7 +87,8 @@ def norm_of_means(
     )
 
 
-def _marginal_im(radius: Array, n: Array, sigma: Array) -> Significance:
+def marginal_im(radius: Array, n: Array, sigma: Array) -> Significance:
+    """The IM's significance function, from the radius ‖x‖/σ."""
     square = radius**2
     estimate = np.sqrt(np.maximum(square - _median_excess(n, np.maximum(square - n, 0)), 0))
     spread = np.sqrt(1 + (n - 1) / 2 / (estimate**2 + np.sqrt(n)))
@@ -119,7 +120,7 @@ def _batch_limit(tail: float, side: int, radius: Array, n: Array, sigma: Array) 
     """Limits for many data sets of one dimension: once above 0, ψ² is smooth in the radius."""
 
     def searched(radii: Array) -> Array:
-        region = _marginal_im(radii, n[0], np.ones(())).region
+        region = marginal_im(radii, n[0], np.ones(())).region
         ends = region(tail, "less").high if side > 0 else region(tail, "greater").low
         return np.square(ends)
 

@@ -39,8 +39,11 @@ def beta_score(
     flip = x > y
     if reflected := np.count_nonzero(flip):
         x, y, a, b = np.minimum(x, y), np.maximum(x, y), np.where(flip, b, a), np.where(flip, a, b)
-    large = np.minimum(a, b) >= LARGE_SHAPE
-    ordinary_x = np.where(large, np.nan, x) if np.count_nonzero(large) else x
+    ordinary_x, large = x, b >= LARGE_SHAPE
+    if np.count_nonzero(large):
+        ordinary_x = np.where(large & (a >= LARGE_SHAPE), np.nan, x)
+        # For whole shapes SciPy sums powers of a rounded 1 - x, which a large b magnifies.
+        b = np.where(large & (a < LARGE_SHAPE), np.nextafter(b, np.inf), b)
     score = special.ndtri(special.betainc(a, b, ordinary_x))
     settled = (score > -FAR_SCORE) & (score < 3)
     if np.count_nonzero(settled) < settled.size:

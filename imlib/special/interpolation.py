@@ -18,8 +18,8 @@ def interpolate(
 ) -> Floats:
     """Return ``function(x)`` for 1-D x, through a Chebyshev series over the range of x.
 
-    A series is used only if its last terms are below ``tolerance(values at the nodes)``. Otherwise
-    the points are split in two, and at last evaluated directly.
+    A series is used only if its last terms and its rounding are below ``tolerance(node values)``.
+    Otherwise the points are split in two, and at last evaluated directly.
 
     Examples
     --------
@@ -36,7 +36,7 @@ def interpolate(
     values = function(low + half * (1 + np.cos(_ANGLES)))
     level = values.mean()
     series = np.cos(np.arange(_COUNT)[:, None] * _ANGLES) @ (values - level) * (2 / _COUNT)
-    if np.abs(series[-5:]).max() <= tolerance(values):
+    if np.abs(series[-5:]).max() + 1e-15 * np.ptp(values) <= tolerance(values):
         return level + np.polynomial.chebyshev.chebval((x - low) / half - 1, series)
     result = np.empty_like(x)
     for part in np.array_split(np.argsort(x), 2):

@@ -90,8 +90,8 @@ def _series_terms(radius: Floats, mu: Floats, norm: Floats) -> tuple[Floats, Flo
     log_factor = mu * (2 * np.log(radius) - math.log(2)) - x - y - special.gammaln(mu + 1)
     # Where one of x and y is vast the sums depend on their product, so trade to avoid overflow.
     trade = np.maximum(x / 1e6, 1) / np.maximum(y / 1e6, 1)
-    poisson: Floats = np.cumprod(x / trade / _TERMS, axis=0, dtype=float)
-    return log_factor, poisson, np.cumprod(y * trade / (mu + _TERMS), axis=0)
+    poisson, gamma = np.cumprod([x / trade / _TERMS, y * trade / (mu + _TERMS)], axis=1)
+    return log_factor, poisson, gamma
 
 
 def _lower_series_score(radius: Floats, mu: Floats, norm: Floats) -> Floats:

@@ -25,7 +25,7 @@ def t_score(t: ArrayLike, df: ArrayLike) -> Floats:
     """
     t, df = np.asarray(t, dtype=float), np.asarray(df, dtype=float)
     size = np.abs(t)
-    score = -special.ndtri(special.stdtr(df, -size))
+    score = -special.ndtri(_lower_tail(-size, df))
     settled = (score < FAR_SCORE) & (df < _HUGE_DF)
     if np.count_nonzero(settled) < settled.size:
         score, size, df = as_floats(score, size, df)
@@ -62,11 +62,17 @@ def t_quantile(p: ArrayLike, df: ArrayLike) -> Floats:
     return np.copysign(_upper_quantile(tail, -special.ndtri(tail), df), p - 0.5)
 
 
+def _lower_tail(t: Floats, df: Floats) -> Floats:
+    """Return SciPy's distribution function, mended where it has only 8 digits: Cauchy's, near 0."""
+    tail, cauchy = special.stdtr(df, t), df == 1
+    return np.where(cauchy, np.arctan2(1, -t) / np.pi, tail) if np.count_nonzero(cauchy) else tail
+
+
 def _upper_quantile(tail: Floats, z: Floats, df: Floats) -> Floats:
     """Return the t >= 0 with this upper tail, whose score is z."""
     # SciPy's inverse has few digits in some versions and fails far out in all, so it is checked.
     t = special.stdtrit(df, tail)
-    settled = (np.abs(special.stdtr(df, t) - tail) < 1e-13 * tail) & (z < FAR_SCORE) & (z > 0)
+    settled = (np.abs(_lower_tail(t, df) - tail) < 1e-13 * tail) & (z < FAR_SCORE) & (z > 0)
     if np.count_nonzero(settled) == settled.size:
         return -t
     t, z, df = as_floats(t, z, df)
@@ -101,7 +107,7 @@ def _log_tail(log_t: Floats, df: Floats) -> tuple[Floats, Floats]:
     log_x, log_y = special.log_expit(-log_odds), special.log_expit(log_odds)
     x, y, a, b = as_floats(np.exp(log_x), np.exp(log_y), df / 2, 0.5)
     log_kernel = beta_log_kernel(x, y, a, b, log_x, log_y)
-    log_tail = np.log(special.stdtr(df, -np.exp(log_t)))
+    log_tail = np.log(_lower_tail(-np.exp(log_t), df))
     log_slope = log_kernel - log_tail
     far = (log_tail < -0.5 * FAR_SCORE**2) | (log_t > np.log(_HUGE_T))
     if np.count_nonzero(far):

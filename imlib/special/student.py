@@ -24,6 +24,8 @@ def t_score(t: ArrayLike, df: ArrayLike) -> Floats:
     [1.6355, -67.7525]
     """
     t, df = np.asarray(t, dtype=float), np.asarray(df, dtype=float)
+    if _all_normal(df):
+        return t * np.ones(df.shape)
     size = np.abs(t)
     score = -special.ndtri(_lower_tail(-size, df))
     settled = (score < FAR_SCORE) & (df < _HUGE_DF)
@@ -62,6 +64,10 @@ def t_quantile(p: ArrayLike, df: ArrayLike) -> Floats:
     return np.copysign(_upper_quantile(tail, -special.ndtri(tail), df), p - 0.5)
 
 
+def _all_normal(df: Floats) -> bool:
+    return not np.count_nonzero(df != np.inf)
+
+
 def _lower_tail(t: Floats, df: Floats) -> Floats:
     """Return SciPy's distribution function, mended where it has only 8 digits: Cauchy's, near 0."""
     tail, cauchy = special.stdtr(df, t), df == 1
@@ -70,9 +76,12 @@ def _lower_tail(t: Floats, df: Floats) -> Floats:
 
 def _upper_quantile(tail: Floats, z: Floats, df: Floats) -> Floats:
     """Return the t >= 0 with this upper tail, whose score is z."""
+    if _all_normal(df):
+        return z * np.ones(df.shape)
     # SciPy's inverse has few digits in some versions and fails far out in all, so it is checked.
     t = special.stdtrit(df, tail)
-    settled = (np.abs(_lower_tail(t, df) - tail) < 1e-13 * tail) & (z < FAR_SCORE) & (z > 0)
+    settled = np.abs(_lower_tail(t, df) - tail) < 1e-13 * tail
+    settled &= (z > 0) & (z < FAR_SCORE) & (df < _HUGE_DF)
     if np.count_nonzero(settled) == settled.size:
         return -t
     t, z, df = as_floats(t, z, df)

@@ -97,7 +97,7 @@ def test_omitted_coordinates_lower_the_dimension(method):
         ([1, np.nan], {}, "nan_policy"),
         ([1, np.inf], {}, "finite"),
         ([1, 2], {"sigma": 0}, "sigma must be positive"),
-        ([1e300, 2], {"sigma": 1e-300}, "at most 1e50"),
+        ([1e200, 2], {"sigma": 1e-200}, "at most 1e50"),
         ([1, 2], {"method": "fiducial"}, "method must be"),
     ],
 )

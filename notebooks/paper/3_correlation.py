@@ -1,0 +1,294 @@
+# %% [markdown]
+# # An exact interval for a correlation
+#
+# This follows §4.1 of Martin and Liu, *Marginal inferential models*.
+#
+# Fifteen American law schools reported two averages for their entering classes of 1973: the score
+# on an admission test, and the undergraduate grade. (The data are from Efron and Tibshirani,
+# *An Introduction to the Bootstrap*.) Schools that rank high on one tend to rank high on the other.
+# **How strong is the correlation among all such schools?**
+#
+# We take the pairs as independent draws from a bivariate normal distribution. That model has five
+# parameters. We want one, the correlation $\psi$; the two means and two variances, together $\xi$,
+# are in the way. The usual software answers with Fisher's $z$, an approximation. Marginalising as
+# in the last notebook gives an answer that is exact from three pairs up.
+
+# %% tags=["parameters"]
+seed = 1
+n_resamples = 40_000  # simulated data sets in each experiment
+n_small = 6  # pairs in each data set of the coverage study
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+from scipy import stats
+
+import imlib
+from imlib import plot
+from imlib.studies import bivariate_normal
+
+plot.use_style()
+rng = np.random.default_rng(seed)
+
+score = [576, 635, 558, 578, 666, 580, 555, 661, 651, 605, 653, 575, 545, 572, 594]
+grade = [3.39, 3.30, 2.81, 3.03, 3.44, 3.07, 3.00, 3.43, 3.36, 3.13, 3.12, 2.74, 2.76, 2.88, 2.96]
+n, r = len(score), np.corrcoef(score, grade)[0, 1]
+print(f"{n} schools, sample correlation {r:.3f}")
+
+# %% [markdown]
+# ## Four of the five equations can be ignored
+#
+# The data enter the likelihood only through five statistics: two sample means, two sample
+# variances and the sample correlation $\hat\psi$, which the code calls `r`. So the association has
+# five equations, each tying a statistic to the parameters and to auxiliary variables:
+#
+# $$
+# \hat\mu_j = \mu_j + \sigma_j M_j, \qquad \hat\sigma_j^2 = \sigma_j^2 V_j \quad (j = 1, 2),
+# \qquad \hat\psi = a(C, \psi).
+# $$
+#
+# Whatever values $M_j$ and $V_j$ take, some $\mu_j$ and $\sigma_j$ solve the first four. They can
+# never rule out a value of $\psi$, so there is no reason to predict their auxiliary variables.
+# The model is *regular*, and the last equation is the marginal association.
+#
+# The paper leaves $a$ abstract, but it has a short form. Regress the second variable on the first,
+# and write $\tilde\psi = \psi/\sqrt{1 - \psi^2}$ and $\tilde r = \hat\psi/\sqrt{1 - \hat\psi^2}$. Then
+#
+# $$
+# \tilde r = \frac{Z + \tilde\psi\, A}{B},
+# \qquad Z \sim \mathsf N(0, 1), \quad A^2 \sim \chi^2_{n-1}, \quad B^2 \sim \chi^2_{n-2},
+# $$
+#
+# with all three independent. $A$ is the spread of the first variable, $Z$ the error of the fitted
+# slope, and $B$ the size of the residuals, each in its natural units. No part of $\xi$ appears.
+
+# %%
+Z = rng.standard_normal(n_resamples)
+A = np.sqrt(rng.chisquare(n - 1, n_resamples))
+B = np.sqrt(rng.chisquare(n - 2, n_resamples))
+
+
+def sample_correlations(psi):
+    tilde = (Z + psi / np.sqrt(1 - psi**2) * A) / B
+    return tilde / np.sqrt(1 + tilde**2)
+
+
+# %% [markdown]
+# To test that, we simulate whole data sets with $\psi = 0.7$ and wildly different means and
+# variances. If the association is right, their sample correlations have the same histogram as
+# those made from $(Z, A, B)$ alone.
+
+# %%
+data = bivariate_normal.simulate(rng, n_resamples, 0.7, n, means=(600, 3), deviations=(40, 0.2))
+from_data = imlib.correlation(*data, axis=-1).estimate
+
+fig, ax = plt.subplots()
+look = {"bins": np.linspace(-0.2, 1, 61), "density": True}
+ax.hist(from_data, color="0.8", label="from whole data sets", **look)
+ax.hist(sample_correlations(0.7), histtype="step", lw=1.6, label="from the association", **look)
+ax.set(xlabel="Sample correlation, when ψ = 0.7", ylabel="Density")
+ax.legend(loc="upper left")
+plt.show()
+
+assert stats.ks_2samp(from_data, sample_correlations(0.7)).pvalue > 1e-5
+
+# %% [markdown]
+# They agree. The distribution is also strongly skewed, so "estimate plus or minus two standard
+# errors" would be a poor summary.
+#
+# ## The three steps
+#
+# Three auxiliary variables are still more than one equation needs. Let $G_\psi$ be the distribution
+# function that we have just drawn.
+#
+# - **Associate.** $\hat\psi = G_\psi^{-1}(W)$, with one uniform $W$. This is the paper's (4.1).
+# - **Predict** $W$ with the default random set (2.5): all values at least as near to ½ as a fresh
+#   uniform draw.
+# - **Combine.** A value $\psi$ is plausible to the extent that this set catches the $W$ that it
+#   would require: $\mathsf{pl}(\psi) = 1 - \lvert 2G_\psi(\hat\psi) - 1\rvert$.
+#
+# By hand, $G_\psi(\hat\psi)$ is the share of simulated correlations below the observed one.
+# `imlib.correlation` gets it by integrating the density, with no simulation.
+
+# %%
+result = imlib.correlation(score, grade)
+
+rows = []
+for psi in (0.3, 0.5, 0.7, 0.9):
+    by_hand = 1 - abs(2 * np.mean(sample_correlations(psi) <= r) - 1)
+    rows.append({"ψ": psi, "by hand": by_hand, "imlib": result.plausibility(psi)})
+    assert abs(by_hand - result.plausibility(psi)) < 4.5 / np.sqrt(n_resamples)
+imlib.Table(rows, formats={"by hand": ".3f", "imlib": ".3f"})
+
+# %% [markdown]
+# The values with plausibility above 0.05 make the 95% interval. At $\psi = 0$ the association
+# reduces to $\tilde r = Z/B$, a scaled $t$ variable, so the plausibility of 0 is the $p$-value of the
+# familiar test for a correlation.
+
+# %%
+assert np.isclose(result.plausibility(0), stats.pearsonr(score, grade).pvalue)
+result
+
+# %% [markdown]
+# ## Against Fisher's z
+#
+# Fisher's approximation takes $\operatorname{atanh}\hat\psi$ as normal, with mean
+# $\operatorname{atanh}\psi$ and variance $1/(n - 3)$. Look at where each curve peaks, first with
+# all the schools and then with only the first five.
+
+# %%
+fig, axes = plt.subplots(1, 2, figsize=(8.4, 3.4), sharey=True)
+for ax, count in zip(axes, (n, 5), strict=True):
+    x, y = score[:count], grade[:count]
+    exact, fisher = imlib.correlation(x, y), imlib.correlation(x, y, method="fisher_z")
+    plot.compare(exact, fisher, ax=ax, limits=(-1, 1))
+    ax.set(title=f"{count} schools", xticks=[-1, -0.5, 0, 0.5, 1])
+    assert exact.interval().high < fisher.interval().high
+    assert exact.significance_function(exact.estimate) < 0.5
+plt.show()
+
+# %% [markdown]
+# Fisher's curve peaks at the sample correlation. The exact one peaks nearer to 0, because a sample
+# correlation overstates the true one more often than not. The difference is small with fifteen
+# pairs, and plain with five.
+#
+# Does it matter? A 95% upper limit should lie above the truth 95% of the time, and a lower limit
+# below it as often. We check each side in small samples; the bands are two Monte Carlo errors.
+
+# %%
+correlations = [0, 0.25, 0.5, 0.7, 0.85, 0.95]
+study = bivariate_normal.coverage_study(n_small, correlations, n_resamples, rng)
+
+fig, axes = plt.subplots(1, 3, figsize=(9.6, 3.2), sharey=True)
+for ax, side in zip(axes, ("lower", "upper", "two_sided"), strict=True):
+    study.plot(side, ax=ax, xlabel="True correlation")
+    ax.set(title=side.replace("_", "-") + " limit" + "s" * (side == "two_sided"), ylabel="")
+    ax.get_legend().set_visible(side == "two_sided")
+axes[0].set_ylabel(f"Coverage, with {n_small} pairs")
+plt.show()
+
+error = np.sqrt(0.95 * 0.05 / n_resamples)
+for shares in (study["im"].lower, study["im"].upper, study["im"].two_sided):
+    assert np.all(abs(shares - 0.95) < 4.5 * error)
+assert study["fisher_z"].lower[-1] < 0.95 < study["fisher_z"].upper[-1]
+
+# %% [markdown]
+# The IM strays from the nominal line only by simulation error, since $G_\psi(\hat\psi)$ is exactly
+# uniform at the true $\psi$. At a high correlation Fisher's lower limit is too bold and his upper
+# limit too timid. The two errors nearly cancel in the two-sided interval, which is why it has a good
+# name. But the claim "the correlation is at least this" rests on the bold side alone.
+#
+# ## The same interval, three ways
+#
+# Fisher also had an exact answer, by his *fiducial* argument. Solve the association for the
+# parameter, $\tilde\psi = (\tilde r B - Z)/A$, and go on treating $(Z, A, B)$ as random although
+# the data are now known. That gives $\psi$ a probability distribution. Since $\psi$ exceeds a
+# value $\psi_0$ exactly when $Z + \tilde\psi_0 A < \tilde r B$, it does so with probability
+# $G_{\psi_0}(\hat\psi)$. So the middle 95% of this distribution is the IM's interval.
+#
+# A Bayesian can reach it too. Write the model as the first variable and the regression of the
+# second on it. Put flat priors on the two locations, the slope and the logs of the two standard
+# deviations, and integrate out everything but $\psi$.
+
+# %%
+tilde = (r / np.sqrt(1 - r**2) * B - Z) / A
+draws = {
+    "fiducial": tilde / np.sqrt(1 + tilde**2),
+    "posterior": bivariate_normal.posterior_draws(score, grade, n_resamples, rng),
+}
+intervals = {name: np.quantile(values, [0.025, 0.975]) for name, values in draws.items()}
+for ends in intervals.values():
+    assert np.all(abs(result.plausibility(ends) - 0.05) < 9 * np.sqrt(0.025 / n_resamples))
+
+intervals["marginal IM"] = result.interval()
+rows = [{"route": name, "low": low, "high": high} for name, (low, high) in intervals.items()]
+imlib.Table(rows, formats=".3f")
+
+# %% [markdown]
+# The three agree to simulation error. The paper prints no numbers in this section; this agreement
+# is its claim.
+#
+# ## The marginalisation paradox
+#
+# The posterior above depends on the data only through $\hat\psi$, and the distribution of
+# $\hat\psi$ depends only on $\psi$. So a second Bayesian, who is told only $\hat\psi$, has
+# lost nothing that the first one used. She should be able to reach the same posterior from
+# the likelihood of $\hat\psi$ and some prior on $\psi$.
+#
+# We can work out which prior she needs: divide that posterior by her likelihood. If the ratio is a
+# prior, it has the same shape whatever $\hat\psi$ turned out to be, and the three curves below
+# coincide.
+
+# %%
+psi = np.linspace(-0.99, 0.99, 100)
+priors = {value: bivariate_normal.implied_prior(value, 4, psi) for value in (-0.9, 0, 0.9)}
+
+fig, ax = plt.subplots()
+for (value, prior), dashes in zip(priors.items(), ("--", "-", "-."), strict=True):
+    ax.plot(psi, prior, dashes, color=plot.COLOURS["bayes"])
+    ax.annotate(f"  if r = {value:g}", (psi[-1], prior[-1]), va="center")
+ax.set(xlabel="Correlation ψ", ylabel="Prior needed, relative to 1/(1 − ψ²)", title="Four pairs")
+ax.set(xlim=(-1, 1.35), xticks=[-1, -0.5, 0, 0.5, 1])
+plt.show()
+
+assert priors[-0.9][-1] > 1.3 * priors[0.9][-1]
+
+# %% [markdown]
+# They don't. She would have to choose her prior after seeing the data. Two applications of Bayes's
+# rule to the same information can't be reconciled, which is the *marginalisation paradox*. It can
+# arise because the first prior is improper.
+#
+# The IM escapes it for two reasons. Marginalising the five-parameter model led to (4.1), and (4.1)
+# is also the association that someone told only $\hat\psi$ would write down: the two routes are
+# the same calculation. And the IM never says that $\psi$ has a probability distribution, so it owes
+# nobody a prior. Its beliefs in an assertion and in the opposite need not add up to 1.
+
+# %%
+strong, weak = result.belief_in((0.6, np.inf)), result.belief_in((-np.inf, 0.6))
+print(f"belief that ψ > 0.6: {strong:.2f}")
+print(f"belief that ψ < 0.6: {weak:.2f}")
+print(f"committed to neither: {1 - strong - weak:.2f}")
+assert np.isclose(1 - strong - weak, result.plausibility(0.6)) and strong + weak < 0.9
+
+# %% [markdown]
+# ## What to remember
+#
+# - The means and variances can always be solved for, so their equations are dropped. What is left
+#   is the distribution of the sample correlation.
+# - The interval is exact on each side, for any $n \ge 3$. Fisher's $z$ gets its two-sided accuracy
+#   partly from errors that cancel.
+# - It equals the fiducial interval and one objective posterior's, without claiming to be a
+#   probability distribution.
+# - "Exact" is conditional on the model. With outliers or heavy tails, neither method keeps its level.
+#
+# ## Exercises
+#
+# **1.** The first school has a low score and a high grade. Leave it out. How far does the lower
+# limit move, and what does that say about the word "exact"?
+#
+# <details><summary>Solution</summary>
+#
+# ```python
+# imlib.correlation(score[1:], grade[1:]).interval()
+# ```
+#
+# The lower limit rises from about 0.42 to about 0.67. The guarantee is about normal pairs. It gives
+# no protection from one observation that the model doesn't describe.
+#
+# </details>
+#
+# **2.** The three pairs (1, 1), (2, 2) and (3, 4) have a sample correlation of 0.98. Is a negative
+# correlation ruled out at the 95% level? What does Fisher's $z$ say?
+#
+# <details><summary>Solution</summary>
+#
+# ```python
+# imlib.correlation([1, 2, 3], [1, 2, 4]).interval()
+# ```
+#
+# No: the interval runs from −0.48 to 0.999. Three uncorrelated points lie this close to a line about
+# 12% of the time. Fisher's variance $1/(n - 3)$ is infinite, so `method="fisher_z"` refuses.
+#
+# </details>
+#
+# Next: [a ratio of means](4_fieller_creasy.ipynb), where the region need not be an interval.

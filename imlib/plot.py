@@ -43,6 +43,8 @@ COLOURS = {
 }
 """Each method's colour, in every figure."""
 
+# From Tol's muted palette, for curves that are no method's.
+_SPARE = ("#882255", "#44AA99", "#332288", "#CC6677", "#117733", "#999933")
 _DASHES = ("-", "--", "-.", ":")
 
 
@@ -119,14 +121,10 @@ def compare(
     ax = axes(ax)
     logarithmic = results[0].significance.space.warped == (True, False) and 0 < 100 * low < high
     ax.set_xscale("log" if logarithmic else "linear")
-    used = set()
     for index, (result, region) in enumerate(zip(results, regions, strict=True)):
-        look = style(result.method)
+        look = _distinct_style(ax, result.method)
         if labels is not None:
             look["label"] = literal(str(labels[index]))
-        if look["color"] in used or look["color"] is None:
-            look["color"] = next((c for c in PALETTE if c not in used), GREY)
-        used.add(look["color"])
         points = 61 if result.significance.resolution else 401
         grid = (np.geomspace if logarithmic else np.linspace)(low, high, points)
         # The curve has a corner at its peak, which a grid would cut off.
@@ -149,13 +147,21 @@ def compare(
 def band(ax: Axes, x: ArrayLike, y: ArrayLike, error: ArrayLike, method: str) -> None:
     """Draw a method's simulated curve, shaded two standard errors to each side."""
     y, error = np.asarray(y), np.asarray(error)
-    (line,) = ax.plot(x, y, marker="o" if y.size < 15 else "", markersize=3, **style(method))
-    ax.fill_between(x, y - 2 * error, y + 2 * error, color=line.get_color(), alpha=0.15, lw=0)
+    look = _distinct_style(ax, method)
+    ax.plot(x, y, marker="o" if y.size < 15 else "", markersize=3, **look)
+    ax.fill_between(x, y - 2 * error, y + 2 * error, color=look["color"], alpha=0.15, lw=0)
 
 
 def axes(ax: Axes | None) -> Axes:
     """The given axes, or those of a new figure."""
     return plt.subplots(layout="constrained")[1] if ax is None else ax
+
+
+def _distinct_style(ax: Axes, method: str) -> dict[str, Any]:
+    """A method's style, in a spare colour if it has none or its own is already in use."""
+    look, used = style(method), [line.get_color() for line in ax.lines]
+    free = (colour for colour in (look["color"], *_SPARE) if colour and colour not in used)
+    return look | {"color": next(free, GREY)}
 
 
 def _window(result: "Inference", pieces: Sequence[tuple[float, float]]) -> tuple[float, float]:

@@ -85,7 +85,8 @@ def find_crossing(
             answer = np.where(beyond, np.where(rising, np.inf, -np.inf), answer)
             undefined = np.isnan(f)
             answer[undefined] = np.nan
-            done |= beyond | narrow | undefined
+            settled = (x + step == x) & (size < 1e-3) & np.isfinite(last_f) & smooth
+            done |= beyond | narrow | undefined | settled
         last_x, last_f, x = x, f, new
         if done.any():
             roots[rows[done]] = answer[done]

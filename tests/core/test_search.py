@@ -32,6 +32,18 @@ def test_finds_a_root_however_far_out():
     assert solve(lambda x: 600 - np.arcsinh(x)) == pytest.approx(np.sinh(600), rel=1e-9)
 
 
+def test_stops_at_the_nearest_float_far_from_zero():
+    centre, ones, calls = np.geomspace(1e2, 1e9, 50), np.ones(50), []
+
+    def function(x, rows):
+        calls.append(x)
+        return centre[rows] - x + 1.96
+
+    found = find_crossing(function, centre + 1.96, ones, 0 * ones, 1e300 * ones)
+    np.testing.assert_allclose(found, centre + 1.96, rtol=1e-15)
+    assert len(calls) <= 2
+
+
 def test_no_crossing_gives_infinity_and_not_the_edge():
     assert solve(lambda x: 2 - np.tanh(x)) == np.inf
     assert solve(lambda x: -2 - np.tanh(x)) == -np.inf

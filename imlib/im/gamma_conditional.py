@@ -23,15 +23,16 @@ from scipy.special import ndtri_exp
 from imlib.core.checks import Array
 from imlib.core.search import Rows
 from imlib.special import expm1mx
-from imlib.special.dispersion import kernel_table, log_kernel_ratio
+from imlib.special.dispersion import kernel_table, log_density_ratio
 
-_NODES = 28
-# An integral stops where its integrand has fallen by exp(-_DEPTH) or more.
-_DEPTH = 24.0
+_NODES = 40
+# An integral stops where its integrand has fallen by about exp(-_DEPTH).
+_DEPTH = 28.0
+_BEND = 8.0
 # From here on, the log of the tail falls by n for each unit of u, to rounding error.
 _FAR = 100.0
 # Rows integrated at once, so that their nodes stay in the processor's cache.
-_BLOCK = 200
+_BLOCK = 100
 
 
 def conditional_score(sizes: Array) -> Callable[[Array, Array, Array], Array]:
@@ -52,19 +53,33 @@ def conditional_score(sizes: Array) -> Callable[[Array, Array, Array], Array]:
 
 def _log_tail(u: Array, v: Array, size: Array, table: Array, which: Rows) -> Array:
     """The log of the conditional probability beyond u, on the side away from 0."""
-    excess, side, zero = expm1mx(u), np.where(u < 0, -1.0, 1.0), np.zeros(u.shape)
+    total, side, zero = v + expm1mx(u), np.where(u < 0, -1.0, 1.0), np.zeros(u.shape)
     # Three integrals at once: outwards from u, and from 0 to each side, which normalise it.
     start, sides = np.array([u, zero, zero]), np.array([side, side, -side])
-    left = np.array([v, v + excess, v + excess])
-    # g falls at least as fast as the power (n - 1)/2.
-    reach = _step(start, sides, -left * np.expm1(-2 * _DEPTH / (size - 1)))
-    nodes, weights = _rule()
-    step = reach * nodes
-    change = -_rise(start, step)
-    density = np.exp(log_kernel_ratio(left, change, size, table, which)) / (1 + change / left)
-    tail, same, other = np.abs(reach) * np.einsum("i,i...->...", weights, density)
-    fall = log_kernel_ratio(v, excess, size, table, which) - np.log1p(excess / v)
-    return np.log(tail / (same + other)) - fall
+    first = np.array([v, total, total])
+    last, span = _negligible(first, size)
+    reach = _step(start, sides, span)
+    # At a tiny shape the reach is vast, but e still bends within the first few units. So the
+    # nodes thin out like a sinh, as far as that first stretch has any weight.
+    unit = _BEND + 1e-4 * np.abs(reach)
+    (gaps, weights), angle = _rule(), np.arcsinh(reach / unit)
+    half = angle * gaps / 2
+    remaining = 2 * unit * np.cosh(angle - half) * np.sinh(half)
+    step = reach - remaining
+    # Counting back from the far end keeps v' accurate where it nears 0.
+    inner = last + _rise(start + step, remaining)
+    density = np.exp(log_density_ratio(inner, first, size, table, which))
+    density *= np.sqrt(unit**2 + step**2)
+    tail, same, other = np.abs(angle) * np.einsum("i,i...->...", weights, density)
+    return np.log(tail / (same + other)) + log_density_ratio(v, total, size, table, which)
+
+
+def _negligible(v: Array, size: Array) -> tuple[Array, Array]:
+    """The v' at which g, roughly (v(1 + v))^((n - 1)/2), has become negligible; and v - v'."""
+    product, log_share = 2 * v * (1 + v), -2 * _DEPTH / (size - 1)
+    rest = product * np.exp(log_share)
+    root = np.sqrt(1 + 2 * rest)
+    return rest / (1 + root), -np.expm1(log_share) * product / (1 + 2 * v + root)
 
 
 def _rise(start: Array, step: Array) -> Array:
@@ -86,7 +101,8 @@ def _step(start: Array, side: Array, rise: Array) -> Array:
 
 @cache
 def _rule() -> tuple[Array, Array]:
-    """Gauss's rule on (0, 1), in the square root of the distance to 1, where g has a branch."""
-    roots, weights = np.polynomial.legendre.leggauss(_NODES)
-    root = (1 - roots) / 2
-    return (1 - root**2)[:, None, None], weights * root
+    """Gauss's rule on (0, 1), crowded towards 0: the far end, where g has a branch point."""
+    nodes, weights = np.polynomial.legendre.leggauss(_NODES)
+    s = (1 - nodes) / 2
+    root, slope = s * s * (2 - s), s * (4 - 3 * s)
+    return (root**2)[:, None, None], weights * root * slope

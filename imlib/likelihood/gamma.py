@@ -9,7 +9,12 @@ import numpy as np
 from imlib.core.checks import Array, Mask
 from imlib.likelihood.roots import rstar, signed_root
 from imlib.special import expm1mx
-from imlib.special.dispersion import dispersion_range, dispersion_weights, log_gamma_range
+from imlib.special.dispersion import (
+    dispersion_range,
+    dispersion_weights,
+    log_gamma_range,
+    quantiles,
+)
 from imlib.special.shape import fit_shape
 
 # exp(u) would soon overflow; from here the profile log likelihood is linear in u, and q constant.
@@ -61,13 +66,9 @@ def simulate_roots(
     shape = fit_shape(dispersion + expm1mx(np.minimum(u, _FAR)))[0]
     first, second, third = rng.random((3, count))
     grid = np.linspace(*dispersion_range(shape, size, _DEPTH), _GRID)
-    v = np.exp(_invert(first, grid, dispersion_weights(grid, shape, size)))
+    v = np.exp(quantiles(first, grid, dispersion_weights(grid, shape, size)))
     # Gamma(k) is Gamma(k + 1) times a power of a uniform, which a grid can't resolve at small k.
     total = size * shape
     grid = np.linspace(*log_gamma_range(total + 1, _DEPTH), _GRID)
-    u = _invert(second, grid, np.exp(-(total + 1) * expm1mx(grid)))
+    u = quantiles(second, grid, np.exp(-(total + 1) * expm1mx(grid)))
     return roots(u + np.log1p(1 / total) + np.log1p(-third) / total, v, size)[0]
-
-
-def _invert(uniform: Array, grid: Array, weights: Array) -> Array:
-    return np.interp(uniform * weights.sum(), weights.cumsum() - weights / 2, grid)

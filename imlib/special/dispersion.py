@@ -46,12 +46,16 @@ def kernel_table(size: float) -> Floats:
     return tabulate(peak[..., 0] + np.log(terms.sum(axis=-1)))
 
 
-def log_kernel_ratio(
-    v: Floats, change: Floats, size: Floats, table: Floats, which: ArrayLike = 0
+def log_density_ratio(
+    v: Floats, reference: Floats, size: ArrayLike, table: Floats, which: ArrayLike = 0
 ) -> Floats:
-    """Return log g(v + change)/g(v), from one `kernel_table` or several side by side."""
-    power = (size - 1) / 2 * (np.log1p(change / v) + np.log1p(change / (1 + v)))
-    return power + (look_up(table, v + change, which) - look_up(table, v, which))
+    """Return the log of g(v)/v over its value at `reference`.
+
+    `table` is a `kernel_table`, or several side by side, of which `which` picks one.
+    """
+    ratio, power = v / reference, np.subtract(size, 1) / 2
+    powers = power * np.log(ratio * ((1 + v) / (1 + reference))) - np.log(ratio)
+    return powers + (look_up(table, v, which) - look_up(table, reference, which))
 
 
 def log_gamma_range(shape: Floats, depth: float) -> tuple[Floats, Floats]:
@@ -80,3 +84,8 @@ def dispersion_weights(log_v: Floats, shape: Floats, size: Floats) -> Floats:
     v = np.exp(log_v)
     log_kernel = (size - 1) / 2 * (log_v + np.log1p(v)) + look_up(kernel_table(float(size)), v)
     return special.softmax(log_kernel - size * shape * v, axis=-1)
+
+
+def quantiles(probabilities: Floats, grid: Floats, weights: Floats) -> Floats:
+    """Return the quantiles of a density that is proportional to `weights` on an even grid."""
+    return np.interp(probabilities * weights.sum(), weights.cumsum() - weights / 2, grid)

@@ -13,6 +13,7 @@ from imlib.problems.from_model import from_model
 from imlib.problems.gamma_mean import gamma_mean
 from imlib.problems.norm_of_means import norm_of_means
 from imlib.problems.normal_mean import normal_mean
+from imlib.problems.on_off import on_off
 from imlib.problems.poisson_ratio import poisson_ratio
 from imlib.problems.poisson_signal import poisson_signal
 from imlib.problems.uniform_location import uniform_location
@@ -35,6 +36,7 @@ __all__ = [
     "gamma_mean",
     "norm_of_means",
     "normal_mean",
+    "on_off",
     "poisson_ratio",
     "poisson_signal",
     "studies",

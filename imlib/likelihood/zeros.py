@@ -38,7 +38,7 @@ def notes(on: Array, off: Array, method: str) -> list[tuple[Mask, str]]:
 
 
 def overlapping_tails(
-    root: Array, guarded: Array, correction: Array, on: Array, log_none: Array
+    root: Array, guarded: Array, correction: Array, on: Array, off: Array, log_none: Array
 ) -> tuple[Array, Array]:
     """The normal scores of P(T ≤ t) and P(T < t).
 
@@ -48,12 +48,16 @@ def overlapping_tails(
         r for the data, and for the data of rule 2.
     correction : ndarray
         r* − r for the data of rule 1.
-    on : ndarray
-        The total signal count.
+    on, off : ndarray
+        The total signal and background counts.
     log_none : ndarray
         The log of the chance of no signal counts. It is read only where `on` is below 1.
     """
     at_most, below = root + correction, np.minimum(root, guarded) + correction
+    if (off < HALF).any():
+        # At the least, allow for the skewness of the signal count itself.
+        skewed = root + 1 / (6 * np.sqrt(np.maximum(on, 1)))
+        at_most = np.where(off < HALF, np.maximum(at_most, skewed), at_most)
     if (on < 1).any():
         at_most = np.where(on < 1, np.maximum(at_most, ndtri_exp(log_none)), at_most)
         # A ψ below the estimate still conflicts with the other counts, by its likelihood ratio.

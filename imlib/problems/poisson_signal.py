@@ -1,6 +1,7 @@
 """A signal seen in counting channels, each with its own background and efficiency."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,8 +14,8 @@ from imlib.core.significance import Significance
 from imlib.core.space import REAL, Space
 from imlib.likelihood import channel_roots, zeros
 from imlib.likelihood.bootstrap import N_RESAMPLES, bootstrap
-from imlib.likelihood.channels import TINY, Channels, Profile, in_blocks, maximise
-from imlib.likelihood.envelope import Envelope
+from imlib.likelihood.channel_profile import Profile, in_blocks, maximise
+from imlib.likelihood.channels import TINY, Channels
 
 MAX_CHANNELS = 10**6
 
@@ -48,7 +49,7 @@ def poisson_signal(
         The counts y₁, y₂ and y₃, up to 10¹⁵, with up to 10⁶ channels along `axis`. Other axes are
         a batch of data sets. Only "bootstrap" needs whole numbers.
     t, u : array_like
-        The known exposures, from 10⁻³⁰ to 10³⁰: one number, one for each channel, or an array
+        The known exposures, from 10⁻¹⁵ to 10¹⁵: one number, one for each channel, or an array
         that broadcasts against the counts.
     method : {"rstar", "r", "rstar_bayes", "bootstrap"}
         All are approximate. "r" is the plain likelihood root, which is poor with zero counts.
@@ -87,11 +88,10 @@ def poisson_signal(
         scores = channel_roots.first_order(profile)
     else:
         scores = channel_roots.higher_order(profile, data, bayes=method == "rstar_bayes")
-    falling = Envelope(scores, profile.nodes, profile.regular)
-    blind = data.calibration.max(axis=0, initial=0) <= TINY
+    blind = data.blind
 
     def score(psi: Array, rows: Rows) -> tuple[Array, Array]:
-        at_most, below = falling(psi, rows)
+        at_most, below = scores(psi, rows)
         return np.where(blind[rows], np.inf, at_most), below
 
     estimate = profile.estimate.reshape(shape)
@@ -119,6 +119,13 @@ def poisson_signal(
     )
 
 
+def exposure(name: str, value: Any) -> Array:
+    """A checked exposure."""
+    array = checks.values(name, value, "positive")
+    checks.require_values((array >= 1e-15) & (array <= 1e15), name, array, "from 1e-15 to 1e15")
+    return array
+
+
 def _bootstrap(
     first_order: Significance, profile: Profile, data: Channels, n_resamples: int, rng: Seed
 ) -> Significance:
@@ -138,7 +145,7 @@ def _bootstrap(
         rng=rng,
     )
     guarded = channel_roots.guarded_root(profile, data)
-    blind, quiet = data.calibration.max(axis=0) <= TINY, data.off.max(axis=0) <= TINY
+    blind, quiet = data.blind, data.off.max(axis=0) <= TINY
 
     def score(psi: Array, seeds: Array, rows: Rows) -> tuple[Array, Array]:
         at_most, below = simulated.score(psi, seeds, rows)
@@ -166,20 +173,18 @@ def _channels(
         column = np.array(arrays.pop(0).reshape(-1, width).T, order="C")
         columns.append(np.fmax(column, TINY, out=column))
     for name, value in exposures.items():
-        exposure = checks.values(name, value, "positive")
-        usable = (exposure >= 1e-30) & (exposure <= 1e30)
-        checks.require_values(usable, name, exposure, "from 1e-30 to 1e30")
+        known = exposure(name, value)
         laid_out = [*shape]
         laid_out.insert(axis % (len(shape) + 1), width)
         try:
-            if exposure.ndim > 1:
-                exposure = np.moveaxis(np.broadcast_to(exposure, laid_out), axis, -1)
+            if known.ndim > 1:
+                known = np.moveaxis(np.broadcast_to(known, laid_out), axis, -1)
             else:
-                exposure = np.broadcast_to(exposure, width)
+                known = np.broadcast_to(known, width)
         except ValueError:
             raise ValueError(
                 f"{name} must be one number, one for each of the {width} channels, or broadcast "
-                f"to the counts' shape {tuple(laid_out)}, but it has shape {exposure.shape}"
+                f"to the counts' shape {tuple(laid_out)}, but it has shape {known.shape}"
             ) from None
-        columns.append(exposure.reshape(-1, width).T.copy())
+        columns.append(known.reshape(-1, width).T.copy())
     return Channels(*columns), shape

@@ -71,8 +71,8 @@ assert np.isclose(r, rate_difference(sums, sizes, method="r").zscore(psi))
 # $\psi$ has components, *whatever the nuisance parameters are*. For one component, the root $R$ (a
 # capital, now that it is random) therefore tends to a standard normal.
 #
-# The reason is that the log likelihood becomes a paraboloid about a normally
-# distributed peak. Fixing $d$ coordinates costs half a sum of $d$ squared standard normals.
+# The reason is that the log likelihood becomes a paraboloid about a normally distributed peak.
+# Fixing $d$ coordinates costs half a sum of $d$ squared standard normals.
 #
 # To see it with a vector $\psi$, take a normal regression with five coefficients, and test three of
 # them together. The other two and the variance are nuisances. Here $W$ is a function of an $F$
@@ -193,9 +193,9 @@ assert np.all(abs(ends["rstar"] - ends["exact"]) < 0.005) and np.all(
 # $$\ell(\theta; y^\circ + \delta V) \approx \ell(\theta; y^\circ) + \delta\,\varphi(\theta), \qquad
 # \varphi(\theta) = \sum_i \frac{\partial \ell(\theta; y^\circ)}{\partial y_i}\,V_i.$$
 #
-# The right side is linear in $\delta$, which plays the part of the data.
-# It *is* an exponential family, with natural parameter
-# $\varphi(\theta)$, and it touches the true model at the observed data as a tangent touches a curve.
+# The right side is linear in $\delta$, which plays the part of the data. It *is* an exponential
+# family, with natural parameter $\varphi(\theta)$, and it touches the true model at the observed data
+# as a tangent touches a curve.
 #
 # Which direction? $V_i$ is how observation $i$ would move if $\theta$ changed while its own random
 # error stayed the same: $V_i = -(\partial F/\partial\theta)/f$ at $\hat\theta$, with $F$ its

@@ -99,7 +99,7 @@ def misses(method: str, tails: ArrayLike, size: int, shapes: ArrayLike) -> tuple
     >>> upper.ravel().round(6).tolist()
     [0.025, 0.025, 0.025]
     """
-    z = special.ndtri(np.atleast_1d(checks.values("tails", tails, "positive")))
+    z = special.ndtri([checks.level(tail, "tails") for tail in np.ravel(tails)])
     below, above = _tails(method, np.concatenate([z, -z]), size, shapes)
     return below[:, : z.size], above[:, z.size :]
 

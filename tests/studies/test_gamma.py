@@ -1,0 +1,83 @@
+"""The quadratures behind Figure 2 against simulation, and the guarantee that they establish."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import special, stats
+
+import imlib
+from imlib.studies import gamma
+
+
+@pytest.mark.parametrize("method", gamma.SCORES)
+def test_quadrature_agrees_with_simulation(method):
+    z, count = np.array([-2, -0.5, 0, 1.5]), 20_000
+    for size, shape in [(2, 0.3), (5, 4.0)]:
+        scores = gamma.score(method, *gamma.draw(1, count, size, shape), size)
+        (exact,) = gamma.distribution(method, z, size, [shape])
+        error = np.sqrt(exact * (1 - exact) / count)
+        assert (np.abs((scores[:, None] <= z).mean(axis=0) - exact) < 4 * error).all()
+
+
+@pytest.mark.parametrize("method", ["im", "profile_im", "r", "rstar"])
+def test_scores_and_lengths_are_those_of_gamma_mean(method):
+    x = np.random.default_rng(2).gamma(2, 0.5, (3000, 4))
+    result, u = imlib.gamma_mean(x, method=method, axis=-1), np.log(x.mean(axis=-1))
+    assert_allclose(gamma.score(method, u, u - np.log(x).mean(-1), 4), result.zscore(1), atol=1e-7)
+    low, high = result.interval(0.9)
+    shorter = np.mean(np.log(high / low) < gamma.median_length(method, 4, 2, 0.9))
+    assert abs(shorter - 0.5) < 4 * 0.5 / np.sqrt(3000)
+
+
+def test_samples_that_rstar_refuses_are_misses():
+    upper, lower = gamma.misses("rstar", [0.025], 2, [0.01])
+    refused = np.mean(gamma.draw(3, 20_000, 2, 0.01)[1] > 54.6)
+    assert_allclose([upper.item(), lower.item()], refused, atol=0.07)
+
+
+@pytest.mark.parametrize("size", [2, 5, 30])
+def test_the_plain_pivot_tends_to_students_t(size):
+    z = np.array([-4, -1, 0.3, 2])
+    found = gamma.distribution("plain_pivot", z, size, [1e12])[0]
+    assert_allclose(found, stats.t.cdf(z, size - 1), atol=1e-5)
+
+
+def test_the_bound_is_two_halves_of_t():
+    stretch = np.sqrt(8 / stats.chi2.median(8))
+    assert_allclose(gamma.bound([-2, 0, 2], 5), stats.t.cdf([-2 / stretch, 0, 2], 4))
+
+
+def test_the_stated_guarantee_of_the_papers_im():
+    table = gamma.bound_check([2, 3, 5, 12, 100, 3000])
+    for limit, level, shortfall in [
+        ("interval", 0.3, 0.001),
+        ("upper limit", 0.92, 0.0012),
+        ("lower limit", 0.75, 0.053),
+    ]:
+        assert table[f"{limit} holds from"].max() <= level + 1e-12
+        assert shortfall / 3 < table[f"{limit} shortfall"].max() < shortfall
+
+
+@pytest.mark.parametrize("size", [2, 3, 20])
+def test_the_bound_holds_far_into_the_tails(size):
+    tails = np.array([1e-12, 1e-6, 1e-3])
+    for missed in gamma.misses("im", tails, size, np.geomspace(1e-9, 1e9, 19)):
+        assert (missed < tails).all()
+
+
+def test_the_conditional_density_integrates_to_the_significance_function():
+    u, total = np.linspace(-3, 2, 50_001), 0.8
+    density = gamma.conditional_density(u, total, 6)
+    z = gamma.score("profile_im", 0.5, total - (np.exp(0.5) - 1.5), 6)
+    assert density[u < 0.5].sum() / density.sum() == pytest.approx(special.ndtr(z), abs=1e-4)
+
+
+def test_settings_out_of_range():
+    with pytest.raises(ValueError, match="size"):
+        gamma.misses("im", [0.1], 1, [1])
+    with pytest.raises(ValueError, match="shapes"):
+        gamma.misses("im", [0.1], 3, [0])
+    with pytest.raises(ValueError, match="tails"):
+        gamma.misses("im", [5], 3, [1])
+    with pytest.raises(ValueError, match="method"):
+        gamma.score("bootstrap", 0, 1, 3)

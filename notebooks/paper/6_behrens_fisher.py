@@ -1,0 +1,347 @@
+# %% [markdown]
+# # When the nuisance parameter won't leave: the Behrens–Fisher problem
+#
+# This follows §5.1 and §5.2.1 of Martin and Liu's *Marginal inferential models*.
+#
+# A commuter timed five drives to work by one route and eleven by another (the data are from
+# Lehmann's *Nonparametrics*). The first route looks slower, and also much more erratic. **How much
+# slower is it on average?** We take both samples as normal, but we can't pretend that they share
+# a variance. That small change turns a textbook t-interval into a problem with no tidy exact answer.
+
+# %% tags=["parameters"]
+seed = 1
+n_data_sets = 20_000  # simulated for each setting
+n1, n2 = 3, 10  # the sample sizes in the experiments
+
+# %%
+from functools import partial
+
+import matplotlib.pyplot as plt
+import numpy as np
+from scipy import stats
+
+import imlib
+from imlib import plot
+from imlib.studies import behrens_fisher
+
+plot.use_style()
+rng = np.random.default_rng(seed)
+sizes = (n1, n2)
+
+x, y = imlib.datasets.driving_times()
+print(f"first route:  mean {x.mean():.2f}, standard deviation {x.std(ddof=1):.2f}")
+print(f"second route: mean {y.mean():.2f}, standard deviation {y.std(ddof=1):.2f}")
+
+# %% [markdown]
+# ## An association that is not regular
+#
+# The interest parameter is $\psi = \mu_1 - \mu_2$. (The paper subtracts the other way round; we keep
+# SciPy's order.) Write $\bar Y$ for the difference of the sample means, and
+# $f(\sigma_1, \sigma_2) = (\sigma_1^2/n_1 + \sigma_2^2/n_2)^{1/2}$ for its standard error. The data are
+# tied to the parameters by (5.4):
+#
+# $$\bar Y = \psi + f(\sigma_1, \sigma_2)\,U_1, \qquad S_1 = \sigma_1 U_{21}, \qquad S_2 = \sigma_2 U_{22}.$$
+#
+# The three auxiliary variables are independent. $U_1$ is standard normal, and $(n_k - 1)U_{2k}^2$ is
+# $\chi^2$ on $n_k - 1$ degrees of freedom.
+#
+# For [one normal mean](2_marginal_ims.ipynb) we divided by the estimated standard error, and $\sigma$
+# cancelled. What was left linked the data to $\psi$ through one auxiliary variable of known
+# distribution: the model was *regular*. The same move here gives (5.6):
+#
+# $$\frac{\bar Y - \psi}{f(S_1, S_2)} = Z_1(\xi), \qquad Z_1(\xi) = \frac{U_1}{\sqrt{\xi U_{21}^2 + (1 - \xi) U_{22}^2}}.$$
+#
+# The overall scale has cancelled, but one nuisance parameter survives. It is the first sample's
+# share of the variance of $\bar Y$:
+#
+# $$\xi = \frac{\sigma_1^2/n_1}{\sigma_1^2/n_1 + \sigma_2^2/n_2} = \left(1 + \frac{n_1\sigma_2^2}{n_2\sigma_1^2}\right)^{-1}.$$
+#
+# ### A misprint
+#
+# The preprint's formula for $\xi$ has $\sigma_1$ and $\sigma_2$ exchanged. We can let a simulation
+# decide. Draw samples with $\sigma_1 = 3$ and $\sigma_2 = 1$, count how often the left side of (5.6)
+# falls below $-2.5$, and compare that with what $Z_1(\xi)$ predicts under each formula. (The
+# distribution function of $Z_1(\xi)$ is a single integral, which `pivot_cdf` evaluates.)
+
+# %%
+sigmas, trial = (3, 1), (3, 10)
+first, second = (rng.normal(0, s, (n, n_data_sets)) for s, n in zip(sigmas, trial, strict=True))
+share = np.mean(stats.ttest_ind(first, second, equal_var=False).statistic < -2.5)
+
+weights = behrens_fisher.printed_weight(sigmas, trial), behrens_fisher.weight(sigmas, trial)
+printed, corrected = (behrens_fisher.pivot_cdf(-2.5, trial, xi) for xi in weights)
+print(f"printed formula:   ξ = {weights[0]:.3f}, predicts {printed:.3f}")
+print(f"corrected formula: ξ = {weights[1]:.3f}, predicts {corrected:.3f}")
+print(f"simulated: {share:.3f}")
+
+error = np.sqrt(corrected * (1 - corrected) / n_data_sets)
+assert abs(share - corrected) < 4 * error < abs(share - printed)
+
+# %% [markdown]
+# The corrected formula is right. The slip does no harm to the paper's argument, which only needs
+# $\xi$ to lie between 0 and 1.
+#
+# ## A stochastically fatter stand-in
+#
+# An inferential model (IM) predicts the unseen auxiliary variable with a random set. The set is
+# *valid* if it is big enough for that variable's distribution. But $Z_1(\xi)$ has a different
+# distribution for each $\xi$, and we don't know $\xi$. Definition 4 asks for the only safe thing: a
+# random set that is valid for every $\xi$ at once. It is called **uniformly valid**.
+#
+# The paper's way to get one is to find a single variable $Z_1^\star$ that is **stochastically fatter**
+# than every $Z_1(\xi)$ (Definition 5). That means that it has median zero, and more probability
+# beyond any point of either tail. Then we predict $Z_1^\star$ instead.
+#
+# Which variable will do? At $\xi = 1$ only the first sample's variance matters, and $Z_1$ is Student's
+# $t$ on $n_1 - 1$ degrees of freedom. At $\xi = 0$ it is $t$ on $n_2 - 1$. In between, the denominator
+# averages two independent errors, which steadies it. Hsu proved in 1938 that the worse end is the
+# worst case of all:
+#
+# $$Z_1^\star \sim t_{\min(n_1, n_2) - 1}.$$
+#
+# If he is right, every thin curve on the left below lies between the heavy curve and the vertical
+# axis. On the right is one slice of the same picture, over every $\xi$: the chance of falling
+# outside the bound's central 95%.
+
+
+# %%
+def draw_bound(n1=n1, n2=n2):
+    bound, z = stats.t(min(n1, n2) - 1), np.linspace(-6, 6, 61)
+    _, (left, right) = plt.subplots(1, 2, figsize=(8, 3.3))
+    left.plot(z, bound.cdf(z), color=plot.BLUE, linewidth=4, alpha=0.5, label="Hsu's bound")
+    for xi, dashes in zip([0, 0.5, 0.8, 1], [":", "-.", "--", "-"], strict=True):
+        cdf = behrens_fisher.pivot_cdf(z, (n1, n2), xi)
+        left.plot(z, cdf, dashes, color=plot.BLACK, linewidth=0.9, label=f"ξ = {xi}")
+    left.set(xlabel="Value of the auxiliary variable", ylabel="Distribution function")
+    left.legend()
+    xi = behrens_fisher.weights()
+    right.plot(xi, 1 - behrens_fisher.performance("im", (n1, n2), xi).two_sided, color=plot.BLACK)
+    right.axhline(0.05, color=plot.BLUE, linewidth=4, alpha=0.5)
+    right.set(xlabel="First sample's share of the variance, ξ", ylim=(0, 0.055))
+    right.set(ylabel="Chance outside the bound's 95%")
+    plt.show()
+
+
+draw_bound()
+
+# %%
+z, bound = -np.geomspace(0.05, 50, 15), stats.t(min(sizes) - 1)
+tails = np.array([behrens_fisher.pivot_cdf(z, sizes, xi) for xi in behrens_fisher.weights(15)])
+assert np.all(tails <= bound.cdf(z) + 1e-8)  # no ξ has a heavier tail
+assert np.allclose(tails.max(axis=0), bound.cdf(z), atol=1e-8)  # and one has the same
+
+# %% [markdown]
+# The bound holds, and it is reached when the smaller sample carries all the variance. So no thinner
+# stand-in exists. Elsewhere there is room to spare, which we shall pay for in length.
+#
+# Move the sizes below. The curves close up when both samples are large, but not when only one is.
+
+# %% tags=["nbval-skip"]
+from ipywidgets import interact
+
+_ = interact(draw_bound, n1=(2, 40), n2=(2, 40))
+
+# %% [markdown]
+# ## The three steps
+#
+# With the stand-in, the association (5.2) looks regular. Let $G$ be the distribution function of
+# $Z_1^\star$, and $W$ be uniform.
+#
+# - **Associate:** $(\bar Y - \psi)/f(S_1, S_2) = G^{-1}(W)$.
+# - **Predict** $W$ with the default random set (2.5), an interval of random width about ½.
+# - **Combine:** a value of $\psi$ is as plausible as that set is likely to hold the $W$ which $\psi$
+#   would need. That chance is $1 - \lvert 2W - 1\rvert$.
+#
+# Here is the plausibility that the routes are equally quick, by hand and then by imlib.
+
+# %%
+statistic = (x.mean() - y.mean() - 0) / np.hypot(stats.sem(x), stats.sem(y))
+w = stats.t.cdf(statistic, min(x.size, y.size) - 1)
+print(f"plausibility of ψ = 0: {1 - abs(2 * w - 1):.4f}")
+
+result = imlib.difference_of_means(x, y)
+assert np.isclose(result.plausibility(0), 1 - abs(2 * w - 1))
+assert 0 in result.interval()
+result
+
+# %% [markdown]
+# The first route may be slower by more than 3, but these data can't rule out that it is no slower
+# at all. The region is the interval of Hsu and Scheffé, reached by a new road.
+#
+# ## Theorem 5 as an experiment
+#
+# Theorem 5 says that a uniformly valid random set gives a valid IM. In particular, whatever $\xi$
+# is, the true $\psi$ gets a plausibility of $\alpha$ or less with probability at most $\alpha$.
+#
+# **The idea of the proof.** At the true $\psi$, the left side of (5.6) *is* the unseen $Z_1(\xi)$. So
+# the truth has low plausibility only when the random set rarely reaches $Z_1(\xi)$. Uniform validity
+# says that this is rare, for each $\xi$. For our set that takes one line: a plausibility of at most
+# $\alpha$ means that $Z_1(\xi)$ fell in the outer $\alpha$ of the bound, and its thinner tails put it
+# there less often than that. An assertion that contains the truth is at least as plausible as the
+# truth, so it inherits the guarantee.
+#
+# To see that "uniformly" matters, we also try $t$ on $n_1 + n_2 - 2$ degrees of freedom. That is
+# exactly right at one value, $\xi = (n_1 - 1)/(n_1 + n_2 - 2)$, so its random set is valid there.
+# A valid IM stays on or below the diagonal in the next figure, for every $\xi$.
+
+# %%
+alphas = np.array([0.01, 0.025, 0.05, 0.1, 0.15, 0.2, 0.3])
+grid = [0, (n1 - 1) / (n1 + n2 - 2), 0.75, 1]
+study = imlib.coverage(
+    lambda rng, size, xi: behrens_fisher.simulate(rng, size, sizes, xi),
+    {
+        "Hsu's bound": lambda data: imlib.difference_of_means(*data, axis=-1),
+        "Right at one ξ only": lambda data: behrens_fisher.with_stand_in(*data, df=n1 + n2 - 2),
+    },
+    truth=0,
+    grid=grid,
+    levels=1 - alphas,
+    n_resamples=n_data_sets,
+    rng=rng,
+)
+
+# %%
+_, axes = plt.subplots(1, 2, figsize=(8, 3.3), sharey=True)
+for ax, name in zip(axes, study.methods, strict=True):
+    ax.plot([0, 0.3], [0, 0.3], color=plot.GREY, linewidth=4, alpha=0.4, label="diagonal")
+    for xi, covered, marker in zip(grid, study[name].two_sided, "os^D", strict=True):
+        ax.plot(alphas, 1 - covered, marker=marker, markersize=3, label=f"ξ = {xi:.2g}")
+    ax.set(title=name, xlabel="Threshold α")
+axes[0].set(ylabel="Chance that the truth's plausibility ≤ α")
+axes[0].legend()
+plt.show()
+
+# %%
+uniform, local = (1 - study.two_sided - alphas) / np.sqrt(alphas * (1 - alphas) / n_data_sets)
+assert uniform.max() < 4.5  # in standard errors above the diagonal
+assert np.abs(local[1]).max() < 4.5 < local.max()
+
+# %% [markdown]
+# With Hsu's bound, no curve rises above the diagonal by more than simulation error. The thinner
+# stand-in follows the diagonal at its own $\xi$, and doubts the truth too often at others.
+#
+# ## What the guarantee costs: Hsu–Scheffé against Welch
+#
+# Most software reports Welch's interval. It uses the same statistic, but *estimates* $\xi$ and picks
+# the degrees of freedom to suit. The danger is a small sample whose variance happens to come out
+# low. The standard error is then too small, and the degrees of freedom too many, both at once.
+#
+# Coverage and mean length are single integrals too, so the curves below have no simulation error.
+# Look for where Welch's coverage sinks below 0.95, and for how much longer the IM's interval is.
+
+# %%
+xi, pairs = behrens_fisher.weights(), [(2, 20), (3, 10), (5, 11), (30, 40)]
+found = {(m, p): behrens_fisher.performance(m, p, xi) for m in ("im", "welch") for p in pairs}
+
+fig, axes = plt.subplots(2, 4, figsize=(8.5, 4.6), sharex=True, sharey="row")
+for (top, bottom), pair in zip(axes.T, pairs, strict=True):
+    top.axhline(0.95, color=plot.GREY, linestyle=":")
+    top.set(title=f"Sizes {pair[0]} and {pair[1]}", xticks=[0, 0.5, 1])
+    for method, dashes in [("im", "-"), ("welch", "--")]:
+        top.plot(xi, found[method, pair].two_sided, dashes, **plot.style(method))
+        ratio = found[method, pair].length / found["welch", pair].length
+        bottom.plot(xi, ratio, dashes, **plot.style(method))
+axes[0, 0].set(ylabel="Coverage")
+axes[1, 0].set(ylabel="Mean length over Welch's")
+axes[0, -1].legend(loc="lower center")
+fig.supxlabel("First sample's share of the variance, ξ", fontsize="medium")
+plt.show()
+
+# %%
+table = imlib.Table(
+    (
+        {
+            "sizes": str(pair),
+            "IM, lowest coverage": found["im", pair].two_sided.min(),
+            "Welch, lowest coverage": found["welch", pair].two_sided.min(),
+            "greatest length ratio": max(found["im", pair].length / found["welch", pair].length),
+        }
+        for pair in pairs
+    ),
+    formats=".3f",
+)
+assert np.allclose(table["IM, lowest coverage"], 0.95)
+assert table["Welch, lowest coverage"][0] < 0.88 and table["Welch, lowest coverage"][2] > 0.94
+assert table["greatest length ratio"][0] > 6 and table["greatest length ratio"][-1] < 1.03
+table
+
+# %% [markdown]
+# The IM never covers less than 0.95. With samples of 2 and 20, Welch's "95%" interval can miss more
+# than 12% of the time; from five observations in each sample, its shortfall here is under one point.
+#
+# The price of the guarantee is steep in just the same place. The IM always guards against the small
+# sample carrying all the variance, even when the data plainly show that it doesn't, and its interval
+# can be six times as long as Welch's. With 30 and 40 observations the two differ by under 3%, which
+# bears out the paper's remark that the bound is tight in large samples.
+#
+# The paper ends by asking for something less wasteful. `method="profile_im"` is an answer: it keeps
+# the guarantee, and its region always lies inside this one.
+# [Sharper intervals](../beyond/sharper_intervals.ipynb) builds it. For the commuter it changes
+# little, because the small sample does carry nearly all the variance.
+
+# %%
+fit = partial(imlib.difference_of_means, x, y)
+regions = {method: fit(method=method).interval() for method in ("im", "profile_im", "welch")}
+assert regions["im"].high - 0.05 < regions["profile_im"].high < regions["im"].high
+print(f"estimated ξ: {stats.sem(x) ** 2 / (stats.sem(x) ** 2 + stats.sem(y) ** 2):.3f}")
+imlib.Table(
+    ({"method": m, "low": r.low, "high": r.high} for m, r in regions.items()), formats=".3f"
+)
+
+# %% [markdown]
+# ## Printed against recomputed
+#
+# These sections print no numbers, only formulas and claims.
+#
+# | the paper | what we found |
+# | --- | --- |
+# | $\xi = (1 + n_1\sigma_1^2/n_2\sigma_2^2)^{-1}$ | a misprint: exchange $\sigma_1$ and $\sigma_2$ |
+# | $t_{\min(n_1, n_2) - 1}$ is stochastically fatter than every $Z_1(\xi)$ | holds, with equality in the limit at one end |
+# | the IM is valid for every $\xi$ (Theorem 5) | holds |
+# | the bound is tight when both samples are large | holds |
+# | any valid random set for $Z_1^\star$ is uniformly valid | true of the default set, but not of all: see the second exercise |
+#
+# ## What to remember
+#
+# - In a non-regular model, the auxiliary variable that carries $\psi$ has a distribution that depends
+#   on the nuisance parameter.
+# - Predicting a stochastically fatter variable instead keeps the IM valid for every value of it.
+# - That is a worst-case bound, so it is conservative, and most of all when one sample is tiny.
+# - Estimating the nuisance parameter, as Welch does, gives shorter intervals and no guarantee.
+#
+# ## Exercises
+#
+# **1.** You have 3 observations in one group, and can afford to raise the other from 10 to 1,000. Does
+# Welch's lowest coverage improve? What happens to the IM's degrees of freedom?
+#
+# <details><summary>Solution</summary>
+#
+# It gets worse. When the small sample's variance comes out low, Welch's formula now grants even more
+# degrees of freedom. The IM keeps 2, and its guarantee. The effort belongs in the small group.
+#
+# ```python
+# print(behrens_fisher.lowest_coverage("welch", [(3, 10), (3, 1000), (6, 10)], [0.95]))
+# ```
+#
+# </details>
+#
+# **2.** The one-sided random set $(-\infty, Z_1^\star]$ is valid for $Z_1^\star$. Is it uniformly valid
+# for $Z_1(\xi)$?
+#
+# <details><summary>Solution</summary>
+#
+# No. It misses $z$ with probability $G(z)$, so validity needs
+# $P\{G(Z_1(\xi)) \ge 1 - \alpha\} \le \alpha$ for *every* $\alpha$. For $\alpha \le 1/2$ that is Hsu's
+# bound. For $\alpha > 1/2$ the inequality turns round, because a thinner variable is *more* often
+# above a negative number. The bound protects random sets that grow outwards from the median, as the
+# default one does. In practice, one-sided limits are guaranteed at levels from ½ up.
+#
+# ```python
+# limit = behrens_fisher.performance("im", (2, 20), 0.2, level=0.2)
+# print(limit.one_sided)  # below 0.2
+# ```
+#
+# </details>
+#
+# Next: [the mean of a gamma distribution](7_gamma_mean.ipynb), where the bound has to be built
+# rather than borrowed.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from imlib.core.checks import Array
+from imlib.core.checks import Array, Mask
 from imlib.core.search import Rows
 
 EPS = float(np.finfo(float).eps)
@@ -41,15 +41,44 @@ def expand(
     """Differentiate `function`, which takes each point's stencil after the last one's."""
     count, size = points.shape
     offsets, pairs, signs = _stencil(size)
-    stencil = points[:, None] + offsets @ (frames.mT * steps[:, None, None])
-    values = function(stencil.reshape(-1, size)).reshape(count, -1)
-    value = values[:, 0]
-    rises, half = values[:, 1:] - value[:, None], size * (size + 1) // 2
-    forward, backward = rises[:, :half], rises[:, half : 2 * half]
-    bends = (forward + backward) / (steps * steps)[:, None]
-    hessian = (bends[:, pairs] - bends[:, :size, None] - bends[:, None, :size]) * signs
-    gradient = (forward[:, :size] - backward[:, :size]) / (2 * steps[:, None])
-    return Expansion(value, gradient, hessian, np.abs(rises[:, 2 * half :] @ _NOISE_WEIGHTS))
+
+    def differences(steps: Array) -> Expansion:
+        stencil = points[:, None] + offsets @ (frames.mT * steps[:, None, None])
+        values = function(stencil.reshape(-1, size)).reshape(count, -1)
+        value = values[:, 0]
+        rises, half = values[:, 1:] - value[:, None], size * (size + 1) // 2
+        forward, backward = rises[:, :half], rises[:, half : 2 * half]
+        bends = (forward + backward) / (steps * steps)[:, None]
+        hessian = (bends[:, pairs] - bends[:, :size, None] - bends[:, None, :size]) * signs
+        gradient = (forward[:, :size] - backward[:, :size]) / (2 * steps[:, None])
+        return Expansion(value, gradient, hessian, np.abs(rises[:, 2 * half :] @ _NOISE_WEIGHTS))
+
+    fine = differences(steps)
+    if not (long := _is_long(steps)).any():
+        return fine
+    coarse = differences(2 * steps)
+    gradient = _extrapolate(fine.gradient, coarse.gradient, long)
+    return fine._replace(
+        gradient=gradient, hessian=_extrapolate(fine.hessian, coarse.hessian, long)
+    )
+
+
+def jacobian(
+    function: Callable[[Array], Array], points: Array, directions: Array, steps: Array
+) -> tuple[Array, Array]:
+    """A vector function at each point, and its derivatives along `directions`, as columns."""
+    middle = 1 + directions.shape[2]
+
+    def differences(steps: Array) -> tuple[Array, Array]:
+        stencil = either_side(points, directions * steps[:, None, None])
+        values = function(stencil.reshape(-1, points.shape[1])).reshape(*stencil.shape[:2], -1)
+        rises = values[:, 1:middle] - values[:, middle:]
+        return values[:, 0], rises.mT / (2 * steps[:, None, None])
+
+    value, slopes = differences(steps)
+    if (long := _is_long(steps)).any():
+        slopes = _extrapolate(slopes, differences(2 * steps)[1], long)
+    return value, slopes
 
 
 def stencil_size(size: int) -> int:
@@ -71,3 +100,13 @@ def _stencil(size: int) -> tuple[Array, Rows, Array]:
     pairs[first, second] = pairs[second, first] = size + np.arange(first.size)
     probes = np.outer(_PROBES, np.ones(size))
     return np.concatenate([np.zeros((1, size)), moves, -moves, probes]), pairs, 0.5 - 1.5 * axes
+
+
+def _is_long(steps: Array) -> Mask:
+    """Steps that noise has made long enough for their truncation error to be worth removing."""
+    return (steps > 0.01) & (steps < 0.3)
+
+
+def _extrapolate(fine: Array, coarse: Array, rows: Mask) -> Array:
+    """Richardson's rule."""
+    return np.where(rows, (4 * fine - coarse).T / 3, fine.T).T

@@ -7,8 +7,9 @@ from scipy.special import gammaln, xlogy
 
 from imlib.core.checks import Array
 from imlib.special import half_deviance
+from imlib.special.elementary import stirling_error
 
-_NEWER_NAMES = {"sf": "ccdf", "logsf": "logccdf", "ppf": "icdf", "isf": "iccdf"}
+_NEWER_NAMES = {"sf": "ccdf", "logsf": "logccdf", "ppf": "icdf", "std": "standard_deviation"}
 
 
 class Distribution:
@@ -20,7 +21,8 @@ class Distribution:
         self.discrete = not hasattr(source, "logpdf") or any(
             base.__name__ == "DiscreteDistribution" for base in type(source).__mro__
         )
-        # SciPy's own formula refuses fractional counts, and loses digits with large ones.
+        # SciPy's formulas lose digits at large counts and shapes, and refuse fractional counts.
+        self.gamma = type(source).__name__ == "gamma_gen" and bool(keywords)
         self.poisson = type(source).__name__ == "poisson_gen" and len(keywords) == 1
 
     def call(self, method: str, arguments: list[Any], *values: Any) -> Any:
@@ -35,6 +37,15 @@ class Distribution:
         if self.poisson:
             mean = np.asarray(arguments[0], float)
             return np.where(mean >= 0, np.where(y >= 0, -half_deviance(y, mean), -np.inf), np.nan)
+        if self.gamma:
+            named = zip(self.keywords, ("a", "loc", "scale"), arguments, strict=False)
+            given = {key or place: np.asarray(value, float) for key, place, value in named}
+            shape, y0, scale = given["a"], y - given.get("loc", 0), given.get("scale", 1)
+            if np.any(shape > 1e4):
+                kernel = 0.5 * np.log(shape / (2 * np.pi)) - stirling_error(shape) - np.log(y0)
+                return np.where(
+                    (y0 > 0) & (scale > 0), kernel - half_deviance(shape, y0 / scale), -np.inf
+                )
         return self.call("logpmf" if self.discrete else "logpdf", arguments, y)
 
     def omitted(self, y: Array) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 
 from imlib.core import checks
 from imlib.core.checks import Array
-from imlib.likelihood.derivatives import either_side
+from imlib.likelihood.derivatives import either_side, jacobian, step_size
 from imlib.likelihood.model import Model
 from imlib.likelihood.modes import highest
 from imlib.likelihood.newton import Climber, Fits
@@ -28,6 +28,12 @@ def maximum(model: Model) -> Fits:
         if not fit.regular[0] or not highest(climber, fit, None, np.zeros(1)):
             break
     fit.regular[0] = _is_regular(model, fit)
+    if fit.regular[0]:
+        # Near the estimate, r* divides any error in it by r², so the last step is a finer one.
+        steps = np.maximum(step_size(fit.noise), 0.011)
+        gradient = jacobian(model.loglik, fit.point, fit.frame, steps)[1][0, 0]
+        if np.abs(gradient).max() < 1e-3:
+            fit.point += fit.frame[0] @ gradient
     return fit
 
 
@@ -81,8 +87,14 @@ def _is_plateau(model: Model, fit: Fits) -> bool:
 
 
 def _at_edge(model: Model, fit: Fits) -> bool:
-    nudges = 1e-5 * (np.abs(fit.point[0]) + np.abs(fit.frame[0]).max(axis=1).clip(max=1))
-    return not np.isfinite(model.loglik(either_side(fit.point, np.diag(nudges)[None])[0])).all()
+    """Whether some parameter can be nudged, with no loss, until the likelihood ceases to exist."""
+    point, parameters = fit.point[0], model.parameters
+    sizes = np.where(parameters.warped, 0.1, np.abs(point) + np.abs(point - parameters.start))
+    nudges = np.geomspace(1e-7, 1, 15)[:, None, None] * np.diag(sizes)
+    stencil = either_side(fit.point.repeat(len(nudges), axis=0), nudges)
+    values = model.loglik(stencil.reshape(-1, point.size)).reshape(len(nudges), -1)
+    unharmed = np.logical_and.accumulate(~(values < fit.value - 1e-7) | np.isinf(values))
+    return bool((unharmed & ~np.isfinite(values)).any())
 
 
 def _diagnose(model: Model, fit: Fits) -> str:
@@ -99,36 +111,46 @@ def _diagnose(model: Model, fit: Fits) -> str:
         f"{k} = {v:.4g}" for k, v in list(zip(parameters.labels, natural, strict=True))[:8]
     )
     stopped = f"The fit stopped at {where}"
-    if fit.noise[0] > 1e-5 and not _at_edge(model, fit):
-        stopped += ", where SciPy's density has lost too many digits to rounding"
+    constant = _constant(model)
     drift = np.where(parameters.warped, point - parameters.start, 0)
     runaway = int(np.abs(drift).argmax())
-    if _at_edge(model, fit) and abs(drift[runaway]) < 25:
-        return (
-            "the likelihood is greatest at the edge of the support, or of the parameters that the "
-            f"distribution allows, so r* doesn't apply, and nor do r and Wald's method. {stopped}"
-        )
-    if abs(drift[runaway]) > 8:
+    edge = _at_edge(model, fit)
+    if fit.noise[0] > 1e-5 and not edge and not constant:
+        stopped += ", where SciPy's density has lost too many digits to rounding"
+    if abs(drift[runaway]) > (25 if edge else 8):
         space = parameters.spaces[runaway]
         end = space.high if drift[runaway] > 0 else space.low
         return (
             f"the maximum is at infinity or on a bound: the likelihood keeps rising as "
-            f"{parameters.labels[runaway]} tends to {end:g}. {_constant(model)}{stopped}"
+            f"{parameters.labels[runaway]} tends to {end:g}. {constant}{stopped}"
         )
-    beyond = model.loglik(point + np.array([[0.1], [0.3]]) * (point - parameters.start))
-    if (beyond > fit.value[0] - 1e-3).all():
+    if _rises_beyond(model, fit):
         return (
             "the maximum is at infinity or on a bound: the likelihood keeps rising as the "
             f"parameters move on, as it does with separated data or an empty cell. {stopped}"
         )
+    if edge:
+        return (
+            "the likelihood is greatest at the edge of the support, or of the parameters that the "
+            f"distribution allows, so r* doesn't apply, and nor do r and Wald. {constant}{stopped}"
+        )
     return (
         "the fit did not converge to a smooth, unique maximum. The likelihood may have a kink or "
-        f"a flat top, or another start may help. {_constant(model)}{stopped}"
+        f"a flat top, or another start may help. {constant}{stopped}"
     )
 
 
+def _rises_beyond(model: Model, fit: Fits) -> bool:
+    """Whether a fit that starts further from the start stays there, and is no worse."""
+    way = fit.point[0] - model.parameters.start
+    further = Climber(model).climb(_begin(model, fit.point + 0.2 * way), steps=30)
+    stayed = (further.point[0] - fit.point[0]) @ way > 0.1 * way @ way
+    return bool(stayed and further.value[0] > fit.value[0] - 1e-3)
+
+
 def _constant(model: Model) -> str:
-    flat = [s.name for s in model.samples if np.ptp(s.y) == 0]
+    pairs = zip(model.samples, model.distributions, strict=True)
+    flat = [sample.name for sample, d in pairs if np.ptp(sample.y) == 0 and not d.discrete]
     return f"There is no spread in {flat[0]}: it is constant. " if flat else ""
 
 
@@ -165,16 +187,15 @@ def _redundant(model: Model) -> str:
     stencil = either_side(point[None], np.diag(1e-4 * guess)[None])[0, 1:]
     blocks = [
         model.each(
-            stencil, lambda d, arguments, columns, _, y=y: d.log_density(arguments, y[columns])
+            stencil, lambda d, arguments, columns, _, y=y: d.call("cdf", arguments, y[columns])
         )[:, model.kept]
-        for y in [*quantiles, model.y]
+        for y in quantiles
     ]
     scores = np.subtract(*np.split(np.concatenate(blocks, axis=1), 2))
     scores = scores[:, np.isfinite(scores).all(axis=0)]
     if scores.shape[1] < size:
         return ""
-    scores = scores / np.maximum(np.linalg.norm(scores, axis=0), 1e-12)
-    scores /= np.maximum(np.linalg.norm(scores, axis=1), 1e-300)[:, None]
+        scores /= np.maximum(np.linalg.norm(scores, axis=1), 1e-300)[:, None]
     axes, sizes, _ = np.linalg.svd(scores, full_matrices=False)
     involved = np.abs(axes[:, sizes < 1e-6]).max(axis=1, initial=0) > 1e-3
     return ", ".join(np.array(parameters.labels)[involved])

@@ -1,5 +1,6 @@
 """A user's model and data, as a log likelihood and an interest parameter at many points."""
 
+import math
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,7 +22,7 @@ MAX_OBSERVATIONS = 10**6
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Trial points overflow and leave the model's domain. Their values tell us, so warnings needn't."""
+    """Trial points overflow and leave the model's domain, which their values show well enough."""
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
         yield
@@ -147,6 +148,7 @@ class Interest:
     def __init__(self, interest: Any, parameters: Parameters) -> None:
         self.index: int | None = None
         self.function: Scalar | None = None
+        self.centre = self.error = math.nan  # The estimate and its standard error, once fitted.
         if callable(interest):
             self.function, self.space = Scalar("interest", interest, parameters), REAL
             name = getattr(interest, "__name__", "<lambda>")
@@ -158,6 +160,19 @@ class Interest:
 
     def __call__(self, points: Array) -> Array:
         return points[:, self.index] if self.function is None else self.function(points)
+
+    def departure(self, points: Array, targets: Array | None = None, groups: int = 0) -> Array:
+        """ψ less its target, on a scale that stays smooth where a ratio passes through infinity.
+
+        Without `targets`, the first point in each of `groups` equal runs is that run's target.
+        """
+        psi = self(points)
+        if targets is None:
+            targets = psi[:: psi.size // groups].repeat(psi.size // groups)
+        offset = targets - self.centre
+        # The scale has a pole of its own, kept well behind the estimate or, from afar, at it.
+        behind = np.copysign(100 * self.error, offset) * np.exp(-np.abs(offset / self.error))
+        return 1 / (1 / (psi - targets) + 1 / (offset + behind))
 
 
 def _parts(frame: Any, arrays: list[Any]) -> Iterator[tuple[Distribution, list[Any], int]]:

@@ -10,6 +10,7 @@ from scipy.special import ndtri
 
 from imlib.core import checks
 from imlib.core.checks import Array, Mask, Seed
+from imlib.core.region import Region
 from imlib.core.search import Rows, find_crossing
 from imlib.core.significance import Significance
 from imlib.core.space import REAL
@@ -20,6 +21,7 @@ from imlib.likelihood.model import quietly
 from imlib.likelihood.modes import highest
 from imlib.likelihood.newton import Climber, Fits
 from imlib.likelihood.profile import Profile
+from imlib.likelihood.walk import UNDERFLOW
 
 FAILURE = (
     "at some value of the interest parameter the other parameters have no regular maximum: it is "
@@ -27,12 +29,17 @@ FAILURE = (
 )
 _POLE = (
     "the interest parameter passes through infinity at parameters that fit the data well, as a "
-    "ratio does when its denominator may be 0, so its region is two rays or the whole line"
+    "ratio does when its denominator may be 0. Its region is then two rays or the whole line, "
+    "which only method='r' gives, and only as a two-sided region"
 )
 _NOT_MONOTONE = (
     "r* is not monotone for these data, which are too few or too extreme for its expansion; use "
     "method='bootstrap', or an IM such as gamma_mean's method='im'"
 )
+
+
+class PoleError(Exception):
+    """ψ = ±∞ is plausible, at finite values of the parameters."""
 
 
 class Root:
@@ -45,6 +52,7 @@ class Root:
 
     def __call__(self, psi: Array) -> Array:
         profile = self.profile
+        profile.require_unchanged()
         if self.log_q is None:
             root = self._roots(psi)[0]
             # Within rounding of the maximum, the fall of the likelihood is all error.
@@ -55,37 +63,40 @@ class Root:
 
     def ends(self, targets: Array) -> Array:
         """Where the root takes each value."""
+        self.profile.require_unchanged()
         found = self._joint_newton(targets)
-        if (rest := np.isnan(found)).any():
-            found[rest] = crossings(self, targets[rest], self.profile, 1e-7)
+        if np.isnan(found).any():
+            found = crossings(self, targets, self.profile, 1e-7)
             self._require_monotone(found)
         return found
 
+    def rays(self, size: float) -> Region:
+        """Where |r| < `size`, if that takes in ψ = ±∞: all but a gap about the worst ψ."""
+        from scipy.optimize import brentq
+
+        centre, error = self.profile.centre, self.profile.error
+
+        def excess(angles: Array) -> Array:
+            return np.abs(self(centre + error * np.tan(np.atleast_1d(angles)))) - size
+
+        angles = np.linspace(0, np.pi, 129)
+        (outside,) = np.nonzero(excess(angles) > 0)
+        if not outside.size:
+            return Region(-math.inf, math.inf)
+        brackets = angles[[[outside[0] - 1, outside[0]], [outside[-1], outside[-1] + 1]]]
+        gap = np.sort(np.tan([brentq(lambda a: excess(a)[0], *b, xtol=1e-11) for b in brackets]))
+        return Region(-math.inf, math.inf, gap=(centre + error * gap[0], centre + error * gap[1]))
+
     def _roots(self, psi: Array) -> tuple[Array, Array]:
-        """r and log|q|, with their limits where ψ is infinite or beyond the end of a walk."""
-        profile = self.profile
         psi, repeats = np.unique(psi, return_inverse=True)
-        fits, finite = profile.guess(np.zeros(psi.size)), np.isfinite(psi)
-        if finite.any():
-            fits[finite] = profile.fit(psi[finite])
-        certain = np.zeros(psi.size, bool)
-        for side, walk in profile.walks.items():
-            if (endless := side * psi == math.inf).any():
-                walk.extend(math.inf, 10)
-                certain |= endless & (walk.roots[-1] >= 10)
-            beyond = ~fits.level & (side * psi > side * walk.psi[-1])
-            if beyond.any():
-                certain |= beyond & walk.is_exhausted()
-                fits[beyond & (endless | walk.has_limit())] = walk.stations[-1]
-        root = np.where(
-            certain, np.copysign(math.inf, profile.centre - psi), profile.root(psi, fits)
-        )
-        # With no q, an infinite ψ keeps r: only its sign matters to an assertion.
-        log_q = np.where(finite & ~certain, np.nan, np.log(np.abs(root)))
-        if self.log_q is not None and (usable := fits.regular & ~certain).any():
+        root, fits = self.profile.root_anywhere(psi)
+        log_q = np.full(psi.size, np.nan)
+        if self.log_q is not None and (usable := fits.regular & np.isfinite(root)).any():
             log_q[usable] = self.log_q(fits[usable])
-        log_q = np.where(~finite & ~np.isfinite(log_q), np.log(np.abs(root)), log_q)
-        return root[repeats], log_q[repeats]
+        # With no q, r will do where it is immense, and at an end, where only its sign matters.
+        plain = ~np.isfinite(log_q) & (np.isinf(psi) | (np.abs(root) > UNDERFLOW))
+        log_q = np.where(np.isfinite(log_q), log_q, np.nan)
+        return root[repeats], np.where(plain, np.log(np.abs(root)), log_q)[repeats]
 
     def _joint_newton(self, targets: Array) -> Array:
         """Solve for the nuisance parameters and for ψ together. NaN unless all goes smoothly."""
@@ -115,7 +126,7 @@ class Root:
                 return failed
             last_root, last_correction = root, correction
             fits.point += np.clip(shift, -2, 2)[:, None] * fits.frame[:, :, 0]
-            if (step.settled & (step.length + np.abs(shift) < 10 * step.tolerance)).all():
+            if (step.settled & (step.length + np.abs(shift) < 1e-5 + step.tolerance)).all():
                 psi, depth = profile.interest(fits.point), profile.top.value - fits.value
                 inward = (psi - profile.centre) * targets >= 0
                 return failed if inward.any() or highest(profile.climber, fits, psi, depth) else psi
@@ -123,17 +134,27 @@ class Root:
 
     def _require_monotone(self, ends: Array) -> None:
         profile = self.profile
-        if self.log_q is not None and (finite := np.isfinite(ends)).any():
-            offsets = np.arcsinh(np.append(ends[finite] - profile.centre, 0) / profile.error)
-            grid = np.sinh(np.linspace(offsets.min(), offsets.max(), 12))
-            values = self(profile.centre + profile.error * grid)
-            checks.require(not (np.diff(values) > 0.05).any(), _NOT_MONOTONE)
+        if self.log_q is None:
+            return
+        # Where the correction is large, the first crossing may not be the only one.
+        span = [-3, 3] if abs(self(np.array([profile.centre]))[0]) > 1 else [0]
+        offsets = np.append(
+            ends[np.isfinite(ends)] - profile.centre, profile.error * np.array(span)
+        )
+        offsets = np.arcsinh(offsets / profile.error)
+        grid = np.sinh(np.linspace(offsets.min(), offsets.max(), 25))
+        values = self(profile.centre + profile.error * grid)
+        checks.require(not (values > np.fmin.accumulate(values) + 0.02).any(), _NOT_MONOTONE)
 
 
 def crossings(
     score: Callable[[Array], Any], targets: Array, profile: Profile, precision: float
 ) -> Array:
     """Where a costly, inexact score crosses each target, to `precision` standard errors."""
+    if profile.has_pole():
+        far = np.ravel(score(np.array([-math.inf, math.inf])))
+        if not np.abs(far).min() > np.abs(targets).max():
+            raise PoleError
     bracket = np.array([[-math.inf], [math.inf]]).repeat(targets.size, axis=1)
     undefined = np.zeros(bracket.shape, bool)
 
@@ -159,11 +180,7 @@ def crossings(
     errors = np.full(targets.size, profile.error)
     lowest, highest = (np.full(targets.size, end) for end in profile.interest.space.searchable)
     found = find_crossing(excess, profile.centre - targets * errors, errors, lowest, highest)
-    failed = undefined.any(axis=0)
-    for side, walk in profile.walks.items():
-        beyond = (failed | np.isinf(found)) & (side * (found - profile.centre) > 0)
-        checks.require(not (walk.pole and beyond.any()), _POLE)
-    return np.where(failed, np.nan, found)
+    return np.where(undefined.any(axis=0), np.nan, found)
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,6 +188,26 @@ class ModelSignificance(Significance):
     """A W that finds its own limits, both at once, and takes ψ = ±inf as it comes."""
 
     ends: Callable[[Array], Array] | None = None
+    rays: Callable[[float], Region] | None = None
+
+    def region(self, alpha: float, alternative: str) -> Region:
+        """The values of ψ whose p-value exceeds `alpha`."""
+        try:
+            return super().region(alpha, alternative)
+        except PoleError:
+            pass
+        checks.require(self.rays is not None and alternative == "two-sided", _POLE)
+        assert self.rays is not None
+        with quietly():
+            return self.rays(-ndtri(alpha / 2))
+
+    def supremum(self, low: Array, high: Array, closed: bool) -> Array:
+        """The greatest plausibility in a range. For a ratio it can be at the far end."""
+        greatest = super().supremum(low, high, closed)
+        if any(self.space.warped):
+            return greatest
+        at_ends = np.maximum(self.pvalues(low)[0], self.pvalues(high)[0])
+        return np.where(closed | (low < high), np.maximum(greatest, at_ends), greatest)
 
     def conflict(self, tail: float) -> Mask:
         """None: a regular maximum is inside the space."""
@@ -198,11 +235,12 @@ def significance(root: Root) -> ModelSignificance:
     return ModelSignificance(
         lambda psi: root(space.to_search(psi)),
         (),
-        np.asarray(space.from_search(np.float64(profile.centre))),
+        np.asarray(space.from_search(np.asarray(profile.centre))),
         np.asarray(profile.error),
         space,
         failure=FAILURE + advice,
         ends=root.ends,
+        rays=root.rays if root.log_q is None else None,
     )
 
 
@@ -237,7 +275,9 @@ def simulated(profile: Profile, n_resamples: int, rng: Seed) -> Significance:
         significance(root), simulate_roots, width=model.width, n_resamples=n_resamples, rng=rng
     )
 
+    assert isinstance(result, ModelSignificance)
+
     def score(psi: Array) -> tuple[Array, Array]:
         return result.scores(interest.space.from_search(psi))
 
-    return replace(result, ends=lambda targets: crossings(score, targets, profile, 2e-3))
+    return replace(result, rays=None, ends=lambda targets: crossings(score, targets, profile, 2e-3))

@@ -3,13 +3,14 @@
 import numpy as np
 
 from imlib.core.checks import Array
+from imlib.core.search import Rows
 from imlib.likelihood.newton import Climber, Fits
 
-_RADII = np.array([-30.0, -10.0, -3.0, 3.0, 10.0, 30.0])
-_EXPLORERS = 4
+_RADII = np.array([-30.0, -10.0, -3.0, -1.0, 1.0, 3.0, 10.0, 30.0])
+_EXPLORERS = 6
 
 
-def scout(climber: Climber, fits: Fits, targets: Array | None, depth: Array) -> tuple[Fits, Array]:
+def scout(climber: Climber, fits: Fits, targets: Array | None, depth: Array) -> tuple[Fits, Rows]:
     """Fits from other starts, and the row of `fits` that each belongs to.
 
     Each parameter in turn is moved by up to 30 standard errors, and the others follow it. Where
@@ -24,19 +25,24 @@ def scout(climber: Climber, fits: Fits, targets: Array | None, depth: Array) -> 
     owners, which = np.nonzero(np.isfinite(moves[..., 0]))
     points = fits.point[owners] + moves[owners, which]
     if targets is not None:
-        points = climber.project(
-            points, fits.frame[owners, :, 0], fits.rate[owners], targets[owners]
-        )
+        points = climber.project(points, fits.frame[owners, :, 0], targets[owners])
     probes, falls = np.zeros(moves.shape), np.full(moves.shape[:2], np.inf)
     probes[owners, which] = points
     falls[owners, which] = fits.value[owners] - climber.model.loglik(points)
-    shares = np.nan_to_num((falls - depth[:, None]) / np.tile(_RADII**2 / 2, size), nan=np.inf)
+    shares = np.nan_to_num(falls / np.tile(_RADII**2 / 2, size), nan=np.inf)
     best = np.argsort(shares, axis=1)[:, :_EXPLORERS]
-    owners, rank = np.nonzero(np.take_along_axis(shares, best, axis=1) < 0.25)
+    owners, rank = np.nonzero(
+        np.take_along_axis(shares, best, axis=1) < np.minimum(0.1 + depth[:, None] / 50, 0.5)
+    )
     explorers = fits[owners]
     if owners.size:
         explorers.point = probes[owners, best[owners, rank]]
         held = None if targets is None else targets[owners]
+        # First the others adapt to the displaced parameter. Set free at once, it would come home.
+        explorers.frame[np.arange(owners.size), best[owners, rank] // _RADII.size] = 0
+        adapted = climber.climb(explorers, held, steps=3).point
+        explorers = fits[owners]
+        explorers.point = adapted
         climber.climb(explorers, held, steps=30, known=fits[owners])
     return explorers, owners
 

@@ -1,6 +1,7 @@
 """Newton's method for many fits at once, free or with the interest parameter held fixed."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -82,7 +83,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Climber:
-    """Maximises the log likelihood: at fixed `interest` if given, of each row of `data` if given."""
+    """Maximises the likelihood: at fixed `interest`, and of each row of `data`, if given."""
 
     model: Model
     interest: Interest | None = None
@@ -97,14 +98,15 @@ class Climber:
         tolerance: float = 0.0,
         known: Fits | None = None,
     ) -> Fits:
-        """Run each fit to its end, in place; or until it is plainly bound for its row of `known`."""
+        """Run each fit to its end, in place, or until it is bound for its row of `known`."""
         rows, live = np.arange(len(fits.point)), fits[:]
         strides, idle = np.ones(rows.size), np.zeros(rows.size)
         if targets is not None:
-            live.point = self.project(live.point, live.frame[:, :, 0], live.rate, targets)
+            live.point = self.project(live.point, live.frame[:, :, 0], targets)
         for count in range(steps):
             step = self.propose(live, rows)
-            done = step.settled & (step.length <= np.maximum(step.tolerance, tolerance))
+            enough = np.maximum(step.tolerance, np.maximum(tolerance, 2e-5 * idle))
+            done = step.settled & (step.length <= enough)
             moving = step.defined & ~done
             live.regular = done
             gains = np.zeros(rows.size)
@@ -117,7 +119,9 @@ class Climber:
             idle = np.where(
                 gains > 1e-10 + 10 * live.noise, 0, idle + np.where(step.defined, 1, 0.4)
             )
-            live.level = done | ((idle >= _PATIENCE) & step.defined & (step.gain < 1e-5))
+            live.level = done | (
+                (idle >= _PATIENCE) & step.defined & (step.gain < 1e-5 + 100 * live.noise)
+            )
             over = done | live.level | (idle >= 2 * _PATIENCE) | ~np.isfinite(live.value)
             if known is not None:
                 gap = np.linalg.solve(
@@ -157,7 +161,7 @@ class Climber:
         noise = np.maximum(noise, EPS * (np.abs(value) + self.model.width))
 
         information = -hessian[:, fixed:, fixed:]
-        floor = np.minimum(np.maximum(10 * noise / steps**2, 1e-6), 1e-2)[:, None]
+        floor = np.fmin(np.maximum(10 * noise / steps**2, 1e-6), 1e-2)[:, None]
         scales = np.maximum(np.abs(information.diagonal(0, 1, 2)), floor) ** -0.5
         curvatures, axes = np.linalg.eigh(information * scales[:, None] * scales[:, :, None])
         whiten = scales[:, :, None] * axes / np.sqrt(np.maximum(np.abs(curvatures), floor))[:, None]
@@ -165,7 +169,7 @@ class Climber:
         pull = (gradient[:, None, fixed:] @ whiten)[:, 0]
         squared = (pull * pull).sum(axis=1)
         change = np.abs(information - np.eye(size - fixed)).max(axis=(1, 2), initial=0)
-        concave = (curvatures > 0).all(axis=1)
+        concave = np.asarray((curvatures > 0).all(axis=1))
         # A saddle has no pull, but must be left.
         push = (
             pull
@@ -186,24 +190,31 @@ class Climber:
             columns = np.concatenate([path / shrink[:, None, None], columns], axis=2)
             fits.slope, fits.rate = slope / shrink, fits.rate / shrink
         # Parameters are rounded too, which matters if they are huge beside their standard errors.
-        grain = EPS * (np.abs(point) / np.abs(columns).max(axis=2)).max(axis=1)
+        units = np.abs(columns).max(axis=2)
+        grain = EPS * (np.abs(point) / units).max(axis=1, where=units > 0, initial=0)
         noise = np.maximum(noise, np.minimum(grain, 1e-4))
         fits.value, fits.frame = value, columns
-        fits.noise = np.maximum(noise, np.minimum(fits.noise, 1e-4) / 4)
-        tolerance = np.minimum(steps * steps + 10 * noise / steps, 1e-2)
-        settled = (change < 0.1) & (steps < 0.5) & (noise < steps**4)
+        # One reading of the noise can be low by chance, so nearby readings are remembered.
+        fits.noise = np.maximum(noise, np.where(squared < 1, np.minimum(fits.noise, 1e-4) / 4, 0))
+        tolerance = np.minimum(1e-6 + 10 * fits.noise / steps, 1e-2)
+        settled = (
+            (change < 0.1)
+            & (steps < np.minimum(0.5, 3 * step_size(fits.noise)))
+            & (noise < steps**4)
+        )
         return Step(move, np.sqrt(squared), squared / 2, tolerance, settled, concave, defined)
 
-    def project(self, points: Array, paths: Array, rates: Array, targets: Array) -> Array:
+    def project(self, points: Array, paths: Array, targets: Array) -> Array:
         """Move each point along its path until ψ is on target; NaN where that fails."""
         assert self.interest is not None
-        miss = self.interest(points) - targets
-        if self.interest.index is not None:
-            points = points - paths * (miss / paths[:, self.interest.index])[:, None]
-            points[:, self.interest.index] = targets
+        if (index := self.interest.index) is not None:
+            points = points + paths * ((targets - points[:, index]) / paths[:, index])[:, None]
+            points[:, index] = targets
             return points
+        miss = self.interest.departure(points, targets)
         # The secant method, until the miss is nothing beside a standard error, or is rounding.
-        points, rates = points.copy(), rates.copy()
+        points = points.copy()
+        rates = (self.interest.departure(points + 1e-3 * paths, targets) - miss) / 1e-3
         enough = np.maximum(1e-11 * np.abs(rates), 4 * EPS * np.abs(targets))
         allowed = np.maximum(1e-7 * np.abs(rates), 100 * enough)
         for _ in range(15):
@@ -212,7 +223,7 @@ class Climber:
                 break
             shift = np.clip(-miss[rows] / rates[rows], -1e3, 1e3)
             points[rows] += shift[:, None] * paths[rows]
-            change = self.interest(points[rows]) - targets[rows] - miss[rows]
+            change = self.interest.departure(points[rows], targets[rows]) - miss[rows]
             miss[rows] += change
             noisy = (np.abs(shift) < 1e-7) & (np.abs(change / shift / rates[rows] - 1) > 0.1)
             enough[rows[noisy]] = np.inf
@@ -227,7 +238,9 @@ class Climber:
         if self.interest.index is not None:
             fits.rate = fits.frame[:, self.interest.index, 0]
             return fits.frame, gradient, hessian
-        psi = expand(self.interest, fits.point, fits.frame, steps)
+        psi = expand(
+            partial(self.interest.departure, groups=len(steps)), fits.point, fits.frame, steps
+        )
         fits.rate = psi.gradient[:, 0]
         hessian = hessian - (gradient[:, 0] / fits.rate)[:, None, None] * psi.hessian
         turn = np.eye(gradient.shape[1]) + np.zeros_like(hessian)
@@ -252,14 +265,16 @@ class Climber:
         trials = np.zeros((*tried.shape, moves.shape[1]))
         points = fits.point[who] + _LADDER[rung, None] * moves[who]
         if targets is not None and self.interest is not None and self.interest.index is None:
-            points = self.project(points, fits.frame[who, :, 0], fits.rate[who], targets[who])
+            points = self.project(points, fits.frame[who, :, 0], targets[who])
         values = np.full(tried.shape, -np.inf)
         found = self.model.loglik(points, self.data, rows[who])
         trials[who, rung], values[who, rung] = points, np.where(found < np.inf, found, -np.inf)
         # Near the top, the step is surer than the values that would judge it.
-        slack = np.where(
-            step.settled & (step.length < 0.1), 10 * fits.noise + step.tolerance**2 * 10 + 1e-9, 0
-        )
+        slack = np.where(step.settled & (step.length < 0.1), 10 * fits.noise + 1e-9, 0)
+        # There, any surprise is rounding error too, of a kind that very short steps can miss.
+        surprise = np.abs(values[:, 0] - fits.value - step.gain)
+        seen = step.settled & (step.length < 1e-4) & (surprise < 1e-9)
+        fits.noise = np.where(seen, np.maximum(fits.noise, surprise), fits.noise)
         values[:, 0] += slack
         everyone, best = np.arange(rows.size), values.argmax(axis=1)
         gains = values[everyone, best] - fits.value

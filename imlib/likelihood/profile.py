@@ -1,5 +1,7 @@
 """The profile log likelihood of a user's model: the constrained fit at any ψ, and its roots."""
 
+import math
+
 import numpy as np
 
 from imlib.core import checks
@@ -32,6 +34,7 @@ class Profile:
             "interest must be a smooth function whose gradient is not zero at the maximum, but "
             f"there it is {self.centre:g} with standard error {self.error:g}",
         )
+        interest.centre, interest.error = self.centre, self.error
         self.walks = {side: Walk(self.climber, top, side) for side in (-1, 1)}
 
     def fit(self, psi: Array) -> Fits:
@@ -39,6 +42,28 @@ class Profile:
         size = self.model.parameters.size
         step = max(2**20 // (stencil_size(size) * size), 1)
         return Fits.joined([self._fit(psi[i : i + step]) for i in range(0, psi.size, step)])
+
+    def has_pole(self) -> bool:
+        """Whether ψ passes through infinity, as a ratio can, before r is large."""
+        if self.interest.index is not None:
+            return False
+        for walk in self.walks.values():
+            walk.extend(math.inf, 10)
+        return any(walk.pole for walk in self.walks.values())
+
+    def require_unchanged(self) -> None:
+        """Refuse to go on if a function that is still being called now gives other values."""
+        function, top = self.interest.function, self.top
+        same = self.model.function.route == "replay" or (
+            abs(self.model.loglik(top.point)[0] - top.value[0]) < 1e-7 + 1e3 * top.noise[0]
+        )
+        if function is not None and function.function.route != "replay":
+            same &= abs(function(top.point)[0] - self.centre) < 1e-6 * self.error
+        if not same:
+            raise ValueError(
+                "the model or the interest function has changed since the fit, perhaps because a "
+                "variable that it uses was given a new value; call from_model again"
+            )
 
     def guess(self, offsets: Array) -> Fits:
         """Starts at these many standard errors from the estimate, if ℓ were quadratic."""
@@ -52,6 +77,30 @@ class Profile:
         drop = self.top.value - fits.value
         sound = fits.level & (drop > -1e-6 - 100 * self.top.noise)
         return np.where(sound, signed_root(self.centre - psi, drop), np.nan)
+
+    def root_anywhere(self, psi: Array) -> tuple[Array, Fits]:
+        """r and its fits, with their limits where ψ is infinite or beyond the end of a walk."""
+        fits, certain = self.guess(np.zeros(psi.size)), np.zeros(psi.size, bool)
+        if np.isinf(psi).any():
+            for side, walk in self.walks.items():
+                walk.extend(math.inf if side * math.inf in psi else -math.inf, 10)
+            if self.has_pole():
+                psi = np.where(np.isinf(psi), self.centre + np.sign(psi) * 1e8 * self.error, psi)
+        if (finite := np.isfinite(psi)).any():
+            fits[finite] = self.fit(psi[finite])
+        last = [walk.stations[-1] for walk in self.walks.values()]
+        if not any(walk.pole for walk in self.walks.values()):
+            for side, walk in self.walks.items():
+                beyond = ~fits.level & (side * psi > side * walk.psi[-1])
+                certain |= beyond & ~finite & (walk.roots[-1] >= 10)
+                certain |= beyond & (not walk.flat and walk.rules_out_the_rest())
+                fits[beyond & (~finite | walk.has_limit())] = walk.stations[-1]
+        elif abs(last[0].value[0] - last[1].value[0]) < 1e-3:
+            # The walks meet where the ratio is 0/0. The profile is flat in the sliver between.
+            low, high = sorted(walk.psi[-1] for walk in self.walks.values())
+            fits[~fits.level & (psi > low) & (psi < high)] = last[0]
+        endless = np.copysign(math.inf, self.centre - psi)
+        return np.where(certain, endless, self.root(psi, fits)), fits
 
     def bayes_log_q(self, log_prior: Scalar, fits: Fits) -> Array:
         """log|q_B|, with the prior carried into each fit's frame, where the information is 1."""
@@ -68,6 +117,9 @@ class Profile:
         for side, walk in self.walks.items():
             if (rest := ~fits.regular & ((offsets > 0) == (side > 0))).any():
                 fits[rest] = walk.fit(psi[rest])
+        for walk in self.walks.values():
+            if (rest := ~fits.level).any() and self.has_pole():
+                fits[rest] = walk.fit_round(psi[rest])
         if (found := fits.level.copy()).any():
             best = fits[found]
             highest(self.climber, best, psi[found], self.top.value - best.value)

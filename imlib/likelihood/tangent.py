@@ -10,19 +10,21 @@ For each kind of observation, φ is a weighted sum of log densities at a few val
 The weights are derivatives at the overall maximum, along the columns of its frame.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from imlib.core import checks
 from imlib.core.checks import Array
-from imlib.likelihood.derivatives import either_side, step_size
+from imlib.likelihood.derivatives import either_side, jacobian, step_size
 from imlib.likelihood.distributions import Distribution
 from imlib.likelihood.model import Model
 from imlib.likelihood.newton import Fits
 
 _EXPONENTIAL_FAMILIES = {"bernoulli", "binom", "Binomial", "geom", "poisson"}
 _NODES = 200
+_FAINT = 1e-6
 _MAX_WEIGHTS = 10**8
 
 
@@ -37,25 +39,21 @@ class Tangent:
             for index, distribution in enumerate(model.distributions)
         ]
         self._depth = max(len(nodes) for nodes, _ in self._terms)
-        (self.centre,), (jacobian,) = self.expand(top.point, top.frame, step_size(top.noise))
-        self.log_volume = float(np.linalg.slogdet(jacobian)[1])
+        (self.centre,), (slopes,) = jacobian(self.phi, top.point, top.frame, step_size(top.noise))
+        self.log_volume = float(np.linalg.slogdet(slopes)[1])
         checks.require(
             np.isfinite(self.log_volume),
             "r* needs the derivative of the distribution function at each observation, which "
             "SciPy does not give accurately here; use method='r' or 'bootstrap'",
         )
 
-    def expand(self, points: Array, directions: Array, steps: Array) -> tuple[Array, Array]:
-        """φ at each point, and its derivatives along that point's `directions`, as columns."""
-        count, size = points.shape
-        stencil = either_side(points, directions * steps[:, None, None]).reshape(-1, size)
-        phi = self.model.sum(stencil, self._term, size, self._depth).reshape(count, -1, size)
-        middle = 1 + directions.shape[2]
-        return phi[:, 0], (phi[:, 1:middle] - phi[:, middle:]).mT / (2 * steps[:, None, None])
+    def phi(self, points: Array) -> Array:
+        """φ at each point."""
+        return self.model.sum(points, self._term, points.shape[1], self._depth)
 
     def log_q(self, fits: Fits) -> Array:
         """log|q| at constrained fits. Their frames and the top's make both informations 1."""
-        phi, tangents = self.expand(fits.point, fits.frame[:, :, 1:], step_size(fits.noise))
+        phi, tangents = jacobian(self.phi, fits.point, fits.frame[:, :, 1:], step_size(fits.noise))
         matrix = np.concatenate([(self.centre - phi)[..., None], tangents], axis=2)
         return np.linalg.slogdet(matrix)[1] - self.log_volume
 
@@ -63,7 +61,12 @@ class Tangent:
         (nodes, weights), kept = self._terms[index], self.model.samples[index].kept
         logs = distribution.log_density(arguments, nodes[:, None])[..., kept]
         # The weights of an observation sum to 0, so one node serves as the others' baseline.
-        return ((logs[1:] - logs[0]) @ weights).sum(axis=0)
+        rises = logs[1:] - logs[0]
+        if not distribution.discrete and (np.abs(rises).max(axis=-1) < _FAINT).any():
+            rises = _widened(
+                lambda y: distribution.log_density(arguments, y)[..., kept], nodes, rises
+            )
+        return (rises @ weights).sum(axis=0)
 
     def _read(self, index: int, points: Array, method: str, *values: Array) -> Array:
         """A method of one sample's distribution: a row for each point."""
@@ -103,12 +106,13 @@ class Tangent:
         sample, top = self.model.samples[index], self._stencil[:1]
         if self.model.distributions[index].name in _EXPONENTIAL_FAMILIES:
             means = self._read(index, self._stencil, "mean")
-            low, high = (self._read(index, top, name, np.array(1e-3))[0] for name in ("ppf", "isf"))
-            above = self._read(index, top, "log_density", low + 1)[0] > -np.inf
-            below = self._read(index, top, "log_density", low - 1)[0] > -np.inf
-            low, high = low - ((high == low) & below), high + ((high == low) & above)
-            slopes = np.where(high > low, self._slopes(means) / (high - low), 0)
-            return np.array([low, high]), slopes.T[None, sample.kept]
+            y, reach = sample.y, np.maximum(np.floor(self._read(index, top, "std")[0]), 1)
+            above, below = (
+                self._read(index, top, "log_density", y + s * reach)[0] > -np.inf for s in (1, -1)
+            )
+            reach *= np.where(above, 1, -1.0 * below)
+            slopes = np.where(reach != 0, self._slopes(means) / reach, 0)
+            return np.array([y, y + reach]), slopes.T[None, sample.kept]
         nodes, shares = self._support(index)
         unit = "terms in the sum over its support"
         checks.require_size(sample.name, nodes.size * top.size, _MAX_WEIGHTS, unit)
@@ -129,6 +133,23 @@ class Tangent:
         count = int(min(np.nan_to_num(high - low, nan=_NODES).max() + 1, _NODES))
         every = np.minimum(low + np.arange(max(count, 2))[:, None], high)
         scale = np.maximum(np.minimum(third - first, centre - low), 1)
-        grid = np.linspace(*np.arcsinh((np.array([low, high]) - centre) / scale), len(every))
+        grid = np.linspace(
+            np.arcsinh((low - centre) / scale), np.arcsinh((high - centre) / scale), len(every)
+        )
         nodes = np.where(high - low < count, every, np.round(centre + scale * np.sinh(grid)))
         return nodes, np.gradient(np.concatenate([[low - 1], nodes, [high + 1]]), axis=0)[1:-1]
+
+
+def _widened(log_density: Callable[[Array], Array], nodes: Array, rises: Array) -> Array:
+    """The rises between two nodes, from longer steps where the distribution has grown very wide."""
+    y, reach = nodes.mean(axis=0), (nodes[1] - nodes[0]) / 2
+    middle, stretch = log_density(y), np.ones((rises.shape[1], 1))
+    for _ in range(150):
+        below, above = log_density(y - stretch * reach), log_density(y + stretch * reach)
+        bend = np.sqrt(np.abs(above + below - 2 * middle))
+        size = np.maximum(np.abs(above - below), bend).max(axis=-1, keepdims=True)
+        rises = np.where(np.isfinite(size), (above - below) / stretch, rises)
+        if not (faint := size < 100 * _FAINT).any():
+            break
+        stretch = np.where(faint, np.where(size < _FAINT, 128, 8) * stretch, stretch)
+    return rises

@@ -17,6 +17,8 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from imlib.core.checks import Array
 
+_SHIFTS: dict[Any, Any] = {np.add: operator.add, np.multiply: operator.mul}
+
 
 class Trace:
     """The arrays of one run, each with the sets on its first axis, and how each was made."""
@@ -106,9 +108,9 @@ class Stack(NDArrayOperatorsMixin):
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
         trace = self.trace
-        if any(hasattr(operand, "logpdf") for operand in inputs):
+        if ufunc in _SHIFTS and hasattr(inputs[1], "logpdf"):
             # As in ``scale * stats.Normal()``, where the distribution does the arithmetic.
-            return ufunc(*[np.asarray(x)[...] if x is self else x for x in inputs])
+            return _SHIFTS[ufunc](np.asarray(self), inputs[1])
         if not self.ndim and options.get("out", [None])[0] is self:
             del options["out"]  # ``a += b`` makes a new number.
         if method != "__call__" or options or ufunc.nout > 1:

@@ -1,6 +1,7 @@
 """Differences of elementary functions that cancel when written plainly, and array helpers."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -80,9 +81,13 @@ def half_deviance(count: ArrayLike, mean: ArrayLike) -> Floats:
     return value[()]
 
 
-def stirling_error(a: Floats) -> Floats:
-    """Return log Γ(a) less Stirling's approximation (a - ½) log a - a + ½ log 2π."""
-    small, inverse = np.minimum(a, 20), 1 / np.maximum(a, 20)
-    direct = special.gammaln(small) - (small - 0.5) * np.log(small) + small
+def stirling_error(a: ArrayLike) -> NDArray[Any]:
+    """Return log Γ(a) less Stirling's (a - ½) log a - a + ½ log 2π, for positive or complex a."""
+    a = np.asarray(a)
+    near = np.abs(a) < 20
+    inverse, small = 1 / np.where(near, 20, a), a[near]
     series = inverse * np.polyval([1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12], inverse**2)
-    return np.where(a < 20, direct - 0.5 * math.log(2 * math.pi), series)
+    error = np.asarray(series)
+    direct = special.loggamma(small) - (small - 0.5) * np.log(small) + small
+    error[near] = direct - 0.5 * math.log(2 * math.pi)
+    return error

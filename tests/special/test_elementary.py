@@ -33,8 +33,8 @@ def test_half_deviance_of_zeros():
     assert half_deviance([0, 0, 2, 2], [0, 3, 0, np.inf]).tolist() == [0, 3, np.inf, np.inf]
 
 
-@pytest.mark.parametrize("a", [1e-9, 0.5, 3, 19.9, 20, 1e3, 1e15])
+@pytest.mark.parametrize("a", [1e-9, 0.5, 3, 19.9, 20, 1e3, 1e15, 2 + 3j, -4 + 9j, 5 - 40j])
 @mp.workdps(60)
 def test_stirling_error(a):
-    expected = mp.loggamma(a) - (mp.mpf(a) - 0.5) * mp.log(a) + a - mp.log(2 * mp.pi) / 2
-    assert stirling_error(np.array(float(a))) == pytest.approx(float(expected), abs=3e-14)
+    expected = mp.loggamma(a) - (mp.mpmathify(a) - 0.5) * mp.log(a) + a - mp.log(2 * mp.pi) / 2
+    assert stirling_error(a) == pytest.approx(complex(expected), abs=3e-14)

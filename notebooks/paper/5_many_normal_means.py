@@ -273,7 +273,6 @@ study = normal_means.association_study(20, dimensions, n_resamples=1_000, rng=rn
 
 fig, axes = plt.subplots(1, 2, figsize=(8.4, 3.4))
 for ax, what in zip(axes, ("two_sided", "mean_length"), strict=True):
-    ax.set_prop_cycle(color=[plot.OLIVE])  # for the unrotated IM
     study.plot(what, ax=ax, xlabel="Dimension n")
     ax.set_xscale("log")
 axes[1].set_ylim(bottom=0)

@@ -41,7 +41,7 @@ def measured_background_scores(
     twice, first, second = np.tile([psi, t], 2), np.append(on + 1, on), np.append(off, off + 1)
     # Each score is nearly the likelihood root of a third of a count less.
     start = fit(twice[0], first - 1 / 3, second - 1 / 3, twice[1])
-    at_most, below = _least_root(*twice, first, second, start).reshape(2, -1)
+    at_most, below = _least_root(twice[0], twice[1], first, second, start).reshape(2, -1)
     conditional = -beta_score(1 / (1 + t), on, off + 1, t / (1 + t))
     return at_most, np.minimum(below, conditional)
 

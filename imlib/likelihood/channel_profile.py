@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from imlib.core.checks import Array, Mask
 from imlib.core.search import Rows, find_crossing
-from imlib.likelihood.channels import Channels, Means
+from imlib.likelihood.channels import TINY, Channels, Means
 from imlib.likelihood.roots import signed_root
 
 Source: TypeAlias = Callable[[Rows], Channels]
 
 _BLOCK = 8_000
+_ROWS_AT_ONCE = 50_000
 _NEAR_ESTIMATE = np.sinh(np.linspace(-6, 6, 61))[:, None]
 _ACROSS_SCALES = np.linspace(0, 1, 50)[:, None]
 _FAR_OUT = np.array([[10], [1e3], [1e6], [1e20]])
@@ -75,10 +77,9 @@ class Profile:
             return self
 
         def source(rows: Rows) -> Channels:
-            data, changed = self.source(rows), chosen[rows]
-            if changed.all():
+            data, changed = self.source(rows), np.flatnonzero(chosen[rows])
+            if changed.size == rows.size:
                 return change(data)
-            (changed,) = np.nonzero(changed)
             if changed.size:
                 # `take` made these three, so they are ours to write to.
                 for counts, new in zip(data[:3], change(data.take(changed)), strict=False):
@@ -110,65 +111,78 @@ class Profile:
 @np.errstate(all="ignore")
 def maximise(source: Source, count: int, width: int, start: Array | None = None) -> Profile:
     """Find the highest mode of each of `count` data sets of `width` channels."""
-
-    def begin(rows: Rows) -> Array:
-        data = source(rows)
-        first = (data.on[0] - data.off[0] / data.t[0]) * data.u[0] / data.calibration[0]
-        return np.array(
-            [*data.guess(), first, data.blind, (data.on + data.off).min(axis=0) < 1e-30]
-        )
-
-    def review(rows: Rows) -> Array:
-        return _review(source(rows), estimate[rows])
-
-    def highest_mode(rows: Rows) -> Array:
-        return _highest_mode(source, width, rows, estimate[rows], spread[rows])
-
-    def better_end(rows: Rows) -> Array:
-        """With no efficiency counts, the fit only improves away from 0."""
-        data, far = source(rows), 1e25 * spread[rows]
-        below, above = (data.drop(data.fit(psi)).sum(axis=0) for psi in (-far, far))
-        end = np.where(np.abs(above - below) < 1e-20, 0, np.copysign(np.inf, below - above))
-        return np.array([end, np.minimum(below, above)])
-
-    def peaks_at_zero(rows: Rows) -> Array:
-        """A channel with no signal or background counts puts a corner there."""
-        data, step = source(rows), 1e-15 * spread[rows]
-        return (data.slope(data.fit(-step)) > 0) & (data.slope(data.fit(step)) < 0)
-
-    guess, spread, estimate, blind, corner = in_blocks(begin, width, np.arange(count))
-    (seen,) = np.nonzero(blind == 0)
-    if width > 1:
-        if (rows := np.flatnonzero(corner)).size:
-            corner[rows] = in_blocks(peaks_at_zero, width, rows)
-        estimate[:] = 0
-        if (rows := seen[corner[seen] == 0]).size:
-            guess = guess if start is None else np.where(np.isfinite(start), start, guess)
-            far = 1e60 * spread[rows]
-            estimate[rows] = _climb(source, width, rows, guess[rows], spread[rows], -far, far)
-    least_drop, information, regular = in_blocks(review, width, np.arange(count))
-    regular = (regular > 0) | (width == 1)
-    if width > 1 and (rows := seen[~regular[seen] | (estimate[seen] <= 0)]).size:
-        estimate[rows] = in_blocks(highest_mode, width, rows)
-        least_drop[rows], information[rows], still = in_blocks(review, width, rows)
-        regular[rows] &= still > 0
-    if (rows := np.flatnonzero(blind)).size:
-        estimate[rows], least_drop[rows] = in_blocks(better_end, width, rows)
+    parts = [
+        _maximise(source, width, np.arange(first, min(first + _ROWS_AT_ONCE, count)), start)
+        for first in range(0, max(count, 1), _ROWS_AT_ONCE)
+    ]
+    estimate, spread, least_drop, information, regular = np.concatenate(parts, axis=1)
     estimate[np.abs(estimate) < 1e-17 * spread] = 0
-    return Profile(source, width, estimate, least_drop, information, spread, regular)
+    return Profile(source, width, estimate, least_drop, information, spread, regular > 0)
 
 
-def _review(data: Channels, psi: Array) -> Array:
-    """The drop and the information at a mode, and whether the data set is regular."""
+def _maximise(source: Source, width: int, rows: Rows, start: Array | None) -> Array:
+    def apply(function: Callable[..., Any], chosen: Mask | slice, *arrays: Array) -> Array:
+        def of_rows(rows: Rows, *arrays: Array) -> Array:
+            return np.array(function(source(rows), *arrays))
+
+        return in_blocks(of_rows, width, rows[chosen], *(a[chosen] for a in arrays))
+
+    guess, spread, estimate, blind, corner = apply(_begin, np.s_[:])
+    blind, corner = blind > 0, corner > 0
+    if width > 1:
+        estimate[:] = 0
+        if corner.any():
+            corner[corner] = apply(_peaks_at_zero, corner, spread)
+        if (smooth := ~blind & ~corner).any():
+            if start is not None:
+                guess = np.where(np.isfinite(start[rows]), start[rows], guess)
+            near, far = (guess[smooth], spread[smooth]), 1e60 * spread[smooth]
+            estimate[smooth] = _climb(source, width, rows[smooth], *near, -far, far)
+    found = apply(_review, np.s_[:], estimate)
+    if width > 1 and (unsure := (found[3] == 0) & ~blind).any():
+        search = partial(_highest_mode, source, width)
+        estimate[unsure] = in_blocks(search, width, rows[unsure], estimate[unsure], spread[unsure])
+        regular = found[2, unsure]
+        found[:, unsure] = apply(_review, unsure, estimate)
+        found[2, unsure] *= regular
+    if blind.any():
+        estimate[blind], found[0, blind] = apply(_better_end, blind, spread)
+    return np.vstack([estimate, spread, found[:3]])
+
+
+def _begin(data: Channels) -> list[Any]:
+    """A guess, the first channel's own estimate, and two kinds of data that need no climb."""
+    own = (data.on[0] - data.off[0] / data.t[0]) * data.u[0] / data.calibration[0]
+    return [*data.guess(), own, data.blind, (data.on + data.off).min(axis=0) <= 2 * TINY]
+
+
+def _peaks_at_zero(data: Channels, spread: Array) -> Mask:
+    """A channel with no signal or background counts puts a corner there."""
+    step = 1e-15 * spread
+    return (data.slope(data.fit(-step)) > 0) & (data.slope(data.fit(step)) < 0)
+
+
+def _better_end(data: Channels, spread: Array) -> list[Array]:
+    """ψ̂ and the drop with no efficiency counts, when the fit only improves away from 0."""
+    below, above = (data.drop(data.fit(far * spread)).sum(axis=0) for far in (-1e25, 1e25))
+    end = np.where(np.abs(above - below) < 1e-20, 0, np.copysign(np.inf, below - above))
+    return [end, np.minimum(below, above)]
+
+
+def _review(data: Channels, psi: Array) -> list[Any]:
+    """The drop and j_p at a mode; whether the data are regular; whether no mode can be higher."""
     means, width = data.fit(psi), len(data.on)
-    drop = data.drop(means).sum(axis=0)
-    # Twice the drop is about χ² on one less than the number of channels.
-    regular = (drop < width / 2 + 4 * width**0.5 + 2) & (data.calibration.sum(axis=0) >= 50)
-    regular &= data.on.sum(axis=0) >= 3
-    doubtful = (data.calibration < 1) | ((data.off < 3) & (data.t < 5))
-    doubtful |= np.abs(means.efficiency * data.u / data.calibration - 1) > 0.5
-    regular &= ~(doubtful & data.present).any(axis=0)
-    return np.array([drop, data.information(means, psi), regular])
+    drop, counted = data.drop(means).sum(axis=0), data.calibration.sum(axis=0)
+    # Twice the drop is about χ² on the number of channels, or a little more for small counts.
+    calm = (drop < 0.65 * width + 3.5 * width**0.5 + 2) & (data.on.sum(axis=0) >= 3)
+    present, vague = data.present, (data.off < 3) & (data.t < 5)
+    strained = np.abs(means.efficiency * data.u / data.calibration - 1) > 0.5
+    doubtful = (vague | strained | (data.calibration < 1)) & present
+    regular = calm & (counted >= 50) & (doubtful.sum(axis=0) <= width / 100)
+    information = data.information(means, psi)
+    # A sharp mode at a positive ψ has no rival, unless a background is barely measured.
+    sharp = (counted >= 30) & (information * psi**2 > 4) & ~(vague & present).any(axis=0)
+    return [drop, information, regular | (width == 1), (psi > 0) & (regular | (calm & sharp))]
 
 
 def _climb(

@@ -39,7 +39,7 @@ class Channels(NamedTuple):
     @property
     def present(self) -> Mask:
         """Which channels have any count, or all if none has. The others say nothing."""
-        present = self.on + self.off + self.calibration > 4 * TINY
+        present = (self.on > TINY) | (self.off > TINY) | (self.calibration > TINY)
         return present if present.all() else present | ~present.any(axis=0)
 
     @property

@@ -97,8 +97,8 @@ class Envelope:
                 values = self._heights(psi, rows[owner])[tail, :, each].T
                 best = values[1:-1].argmax(axis=0) + 1
                 low, high = psi[best - 1, each], psi[best + 1, each]
-            for found in zip(rows[owner], tail, psi[best, each], values[best, each], strict=True):
-                self._add(*found)
+            for i in each:
+                self._add(rows[owner[i]], tail[i], psi[best[i], i], values[best[i], i])
         self._scanned[rows] = True
 
     def _add(self, row: int, tail: int, place: float, height: float) -> None:

@@ -1,6 +1,5 @@
 """A signal seen in counting channels, each with its own background and efficiency."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,12 +11,12 @@ from imlib.core.inference import Inference
 from imlib.core.search import Rows
 from imlib.core.significance import Significance
 from imlib.core.space import REAL, Space
-from imlib.likelihood import channel_roots, zeros
-from imlib.likelihood.bootstrap import N_RESAMPLES, bootstrap
-from imlib.likelihood.channel_profile import Profile, in_blocks, maximise
+from imlib.likelihood import channel_bootstrap, channel_roots, zeros
+from imlib.likelihood.bootstrap import N_RESAMPLES
+from imlib.likelihood.channel_profile import maximise
 from imlib.likelihood.channels import TINY, Channels
 
-MAX_CHANNELS = 10**6
+MAX_CHANNELS = 10**5
 
 _METHODS = ("rstar", "r", "rstar_bayes", "bootstrap")
 _NONNEGATIVE = Space(0.0, closed=True, linear=True, extends=True)
@@ -46,7 +45,7 @@ def poisson_signal(
     Parameters
     ----------
     on, off, calibration : array_like
-        The counts y₁, y₂ and y₃, up to 10¹⁵, with up to 10⁶ channels along `axis`. Other axes are
+        The counts y₁, y₂ and y₃, up to 10¹⁵, with up to 10⁵ channels along `axis`. Other axes are
         a batch of data sets. Only "bootstrap" needs whole numbers.
     t, u : array_like
         The known exposures, from 10⁻¹⁵ to 10¹⁵: one number, one for each channel, or an array
@@ -95,16 +94,17 @@ def poisson_signal(
         return np.where(blind[rows], np.inf, at_most), below
 
     estimate = profile.estimate.reshape(shape)
+    rows: Any = np.arange(count).reshape(shape)
     significance = Significance(
         score,
-        (np.arange(count).reshape(shape),),
+        (rows,),
         estimate,
         profile.spread.reshape(shape),
         space,
         start=np.nan_to_num(estimate, posinf=0, neginf=0),
     )
     if method == "bootstrap":
-        significance = _bootstrap(significance, profile, data, n_resamples, rng)
+        significance = channel_bootstrap.simulated(significance, profile, data, n_resamples, rng)
     notes = [
         (blind, "With no efficiency counts the efficiency may be 0, so there is no upper limit.")
     ]
@@ -124,35 +124,6 @@ def exposure(name: str, value: Any) -> Array:
     array = checks.values(name, value, "positive")
     checks.require_values((array >= 1e-15) & (array <= 1e15), name, array, "from 1e-15 to 1e15")
     return array
-
-
-def _bootstrap(
-    first_order: Significance, profile: Profile, data: Channels, n_resamples: int, rng: Seed
-) -> Significance:
-    """The bootstrap of r, with the guards that r* has against missing counts."""
-
-    def root(psi: Array, rows: Rows) -> Array:
-        return in_blocks(profile.root, profile.width, psi, rows)
-
-    def simulate(psi: float, rng: np.random.Generator, size: int, row: int) -> Array:
-        return channel_roots.simulate_roots(data.take(np.array([row])), psi, rng, size)
-
-    simulated = bootstrap(
-        replace(first_order, score=root),
-        simulate,
-        width=3 * profile.width,
-        n_resamples=n_resamples,
-        rng=rng,
-    )
-    guarded = channel_roots.guarded_root(profile, data)
-    blind, quiet = data.blind, data.off.max(axis=0) <= TINY
-
-    def score(psi: Array, seeds: Array, rows: Rows) -> tuple[Array, Array]:
-        at_most, below = simulated.score(psi, seeds, rows)
-        below = np.where(blind[rows] | quiet[rows], np.minimum(below, guarded(psi, rows)), below)
-        return np.where(blind[rows], np.inf, at_most), below
-
-    return replace(simulated, score=score)
 
 
 def _channels(

@@ -6,26 +6,16 @@ a multiple of Γ(a)ⁿ nⁿᵃ / Γ(na), and is inverted numerically.
 """
 
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import special
 
-from imlib.special.elementary import Floats
+from imlib.special.elementary import Floats, stirling_error
 from imlib.special.shape import mean_dispersion, moment_shape
 from imlib.special.tabulated import NODES, look_up, tabulate
 
 _CONTOUR = (np.arange(24) + 0.5) / 24
-
-
-def _stirling_error(a: NDArray[Any]) -> NDArray[Any]:
-    """Return log Γ(a) less Stirling's approximation, for complex a."""
-    near = np.abs(a) < 20
-    error = np.polyval([1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12], a**-2) / a
-    a = a[near]
-    error[near] = special.loggamma(a) - (a - 0.5) * np.log(a) + a - 0.5 * np.log(2 * np.pi)
-    return error
 
 
 @lru_cache(maxsize=4096)
@@ -40,7 +30,7 @@ def kernel_table(size: float) -> Floats:
     a = centre * angle * (cotangent + 1j)
     tangent = 1 + 1j * (angle * (1 + cotangent**2) - cotangent)
     exponent = a * total - power * np.log(a * NODES[..., None] * (1 + NODES[..., None]))
-    exponent += size * _stirling_error(a) - _stirling_error(size * a)
+    exponent += size * stirling_error(a) - stirling_error(size * a)
     peak = exponent[..., :1].real
     terms = (np.exp(exponent - peak) * tangent).real * reach * centre * total
     return tabulate(peak[..., 0] + np.log(terms.sum(axis=-1)))

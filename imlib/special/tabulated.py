@@ -39,8 +39,10 @@ def look_up(table: Floats, x: Floats, which: ArrayLike = 0) -> Floats:
     place = z / (z + _BEND) * _SCALE
     cell = place.astype(np.intp)
     offset = place - cell - 0.5
-    first, *rest = table.take(cell + np.multiply(which, _CELLS), axis=1)
-    value = first
+    value, *rest = table.take(cell + np.multiply(which, _CELLS), axis=1)
+    # Broadcasting once spares every step of Horner's rule from it, which is slow on small arrays.
+    if value.shape != offset.shape:
+        offset = offset + np.zeros(value.shape)
     for coefficient in rest:
         value *= offset
         value += coefficient

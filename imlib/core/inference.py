@@ -141,7 +141,13 @@ class Inference:
             "The data conflict with the model: they fit no possible value well, so only an end "
             f"of the parameter space is left in the 95% region. {self._conflict_advice}"
         )
-        found = [*self._notes, (self.significance.conflict(0.025), conflict.strip())]
+        strain = (
+            "The data fit even the best possible value poorly, so a one-sided 95% limit leaves "
+            f"only an end of the parameter space. {self._conflict_advice}"
+        )
+        misfit = self.significance.misfit()
+        found = [*self._notes, (misfit <= 0.025, conflict.strip())]
+        found.append(((misfit > 0.025) & (misfit <= 0.05), strain.strip()))
         if isinstance(region := self._usual_region, Region):
             start, end = region.gap
             rays = np.less(start, end)

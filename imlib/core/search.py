@@ -17,6 +17,7 @@ Rows: TypeAlias = NDArray[np.intp]
 
 _TRUSTED_STEPS = 7
 _MAX_STEPS = 400
+_STENCIL = np.cos(np.pi * (np.arange(16) + 0.5) / 16)
 _EPS = float(np.finfo(float).eps)
 
 
@@ -97,6 +98,32 @@ def find_crossing(
             rows = rows[keep]
             x, last_x, last_f, left, right, scale, lowest, highest = (a[keep] for a in state[1:])
     return roots
+
+
+@np.errstate(all="ignore")
+def read_off(
+    function: Callable[[Array, Rows], Array],
+    start: Array,
+    scale: Array,
+    lowest: Array,
+    highest: Array,
+) -> Array | None:
+    """A short cut to `find_crossing`: one call at 16 points about each start, interpolated.
+
+    With a few roots to find, the cost is in the number of calls and not their size. It gives None
+    unless every root is inside its stencil and the interpolation has converged.
+    """
+    offsets = scale[:, None] * _STENCIL
+    x = start[:, None] + offsets
+    if not ((x[:, -1] > lowest) & (x[:, 0] < highest)).all():
+        return None
+    f = function(x.ravel(), np.arange(start.size).repeat(_STENCIL.size)).reshape(x.shape)
+    # Lagrange's formula for x as a polynomial in f, at f = 0. Its highest term measures its error.
+    ratios = f[:, None] / (f[:, None] - f[..., None])
+    ratios.reshape(start.size, -1)[:, :: _STENCIL.size + 1] = 1
+    terms = ratios.prod(axis=-1) * offsets
+    sound = (np.abs(np.vecdot(terms, f)) < 1e-12 * scale) & (f[:, 0] < 0) & (f[:, -1] > 0)
+    return start + terms.sum(axis=-1) if sound.all() else None
 
 
 def _middle(left: Array, right: Array, start: Array, scale: Array) -> Array:

@@ -12,7 +12,7 @@ from scipy.special import ndtr, ndtri
 from imlib.core import checks
 from imlib.core.checks import Array, Mask
 from imlib.core.region import Region
-from imlib.core.search import Rows, find_crossing
+from imlib.core.search import Rows, find_crossing, read_off
 from imlib.core.space import REAL, Space
 
 Score: TypeAlias = Callable[..., Array | tuple[Array, Array]]
@@ -54,6 +54,8 @@ class Significance:
         W is taken to have reached its limit this many spreads from the start.
     resolution : float
         For a simulated W, its smallest step; otherwise 0.
+    cheap : bool
+        Whether `score` is analytic, and costs little more for dozens of values than for one.
     failure : str
         What a NaN from `score` or `limit` means.
     """
@@ -67,6 +69,7 @@ class Significance:
     limit: Callable[..., Array] | None = None
     reach: float = 1e100
     resolution: float = 0.0
+    cheap: bool = False
     failure: str = "the significance function cannot be computed for these data"
 
     @property
@@ -123,14 +126,14 @@ class Significance:
                 f"n_resamples of at least {math.ceil((1 - 1e-9) / tail) - 1:,}"
             )
 
-    def conflict(self, tail: float) -> Mask:
-        """Which data sets would, without the elastic rule, reject every possible ψ."""
-        space, found = self.space, np.zeros(self.shape, bool)
+    def misfit(self) -> Array:
+        """The smallest tail that the elastic rule sets aside; 1 where it has no end to act on."""
+        space, tail = self.space, np.ones(self.shape)
         if space.closed and space.low > -math.inf:
-            found |= ndtr(self.scores(np.asarray(space.low))[0]) <= tail
+            tail = ndtr(self.scores(np.asarray(space.low))[0])
         if space.closed and space.high < math.inf:
-            found |= ndtr(-self.scores(np.asarray(space.high))[1]) <= tail
-        return found
+            tail = np.minimum(tail, ndtr(-self.scores(np.asarray(space.high))[1]))
+        return tail
 
     def _tails(self, psi: Array, elastic: Mask | np.bool_) -> tuple[Array, Array]:
         """P(T ≤ t) and P(T ≥ t) as evidence about a ψ that must lie in the space."""
@@ -171,9 +174,10 @@ class Significance:
             return score - targets[active]
 
         start, spread, lowest, highest = (column[rows] for column in self._search_range)
-        roots = find_crossing(
-            excess, start - targets * spread, spread, lowest, highest, smooth=not self.resolution
-        )
+        task = excess, start - targets * spread, spread, lowest, highest
+        roots = read_off(*task) if self.cheap and rows.size <= 4 and not self.resolution else None
+        if roots is None:
+            roots = find_crossing(*task, smooth=not self.resolution)
         return self.space.from_search(roots)
 
     def _score_rows(self, psi: Array, rows: Rows) -> tuple[Array, Array]:

@@ -67,6 +67,7 @@ def test_elastic_rule_at_a_closed_end():
     assert result.belief_in(Region(0, 0)) == pytest.approx(1 - 2 * stats.norm.cdf(-3))
     assert result.belief_in((-1, INF)) == result.belief_in(Region(0, INF)) == 1
     assert result.plausibility_of((-2, -1)) == 0
+    assert "one-sided" in bounded(-1.8).notes[0]
     assert bounded(-1.0).notes == ()
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.optimize import brentq
 
-from imlib.core.search import find_crossing
+from imlib.core.search import find_crossing, read_off
 
 
 def solve(function, start=0.0, scale=1.0, lowest=-1e300, highest=1e300, **options):
@@ -53,6 +53,14 @@ def test_no_crossing_gives_infinity_and_not_the_edge():
 def test_locates_the_jump_of_a_step_function():
     found = solve(lambda x: 1e-14 - np.floor(4 * x) / 4, smooth=False)
     assert found == pytest.approx(0.25, abs=1e-6)
+
+
+def test_reading_off_is_exact_or_declines():
+    task = np.zeros(1), np.ones(1), np.full(1, -9.0), np.full(1, 9.0)
+    found = read_off(lambda x, rows: 20 * (1.01 - np.exp(x / 20)), *task)
+    assert found == pytest.approx(20 * np.log(1.01), abs=1e-12)
+    assert read_off(lambda x, rows: 3 - x, *task) is None
+    assert read_off(lambda x, rows: 0.3 - x - np.abs(x - 0.25) / 2, *task) is None
 
 
 def test_nan_spoils_only_its_own_row():

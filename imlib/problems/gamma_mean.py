@@ -110,7 +110,7 @@ def gamma_mean(
     error = 1 / np.sqrt(size * fit_shape(dispersion)[0])
 
     def significance(score: Callable[..., Array], *data: Array) -> Significance:
-        return Significance(_in_mean(score), (mean, *data), mean, error, POSITIVE)
+        return Significance(_in_mean(score), (mean, *data), mean, error, POSITIVE, cheap=True)
 
     if method == "im":
         total_shape = size * adjusted_shape(dispersion, size)[2]

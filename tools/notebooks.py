@@ -26,6 +26,7 @@ from typing import Any
 import nbformat
 import papermill
 from nbformat import NotebookNode
+from papermill.clientwrap import PapermillNotebookClient
 from papermill.translators import PythonTranslator
 from traitlets.config import Config
 
@@ -40,6 +41,9 @@ STAMPS = ROOT / "build" / "stamps"
 
 # Left alone, papermill would pass a tuple to a notebook as a string.
 PythonTranslator.translate = staticmethod(repr)
+# It would also play the browser's part for a widget, by writing to a socket that it is waiting on,
+# and now and then miss the reply for good. Without that, `interact` writes to its cell, errors too.
+PapermillNotebookClient.on_comm_open_jupyter_widget = lambda self, message: None
 
 
 def all_sources() -> list[Path]:
@@ -88,12 +92,7 @@ def execute(
             )
         except papermill.PapermillExecutionError as error:
             raise NotebookError(re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))) from None
-    outputs = pairs.all_outputs(executed)
-    # `interact` catches what its function raises, and shows it in a widget.
-    for widgets in executed.metadata.get("widgets", {}).values():
-        for widget in widgets["state"].values():
-            outputs += widget["state"].get("outputs", [])
-    if complaints := pairs.complaints(outputs):
+    if complaints := pairs.complaints(pairs.all_outputs(executed)):
         raise NotebookError("it raised an error or wrote to stderr:\n" + "\n".join(complaints))
     return executed
 

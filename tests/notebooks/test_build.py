@@ -44,15 +44,20 @@ def test_an_edit_that_the_py_has_may_be_built(project, halves):
     assert pairs.refuse_to_lose_edits(project.root / "notebooks/demo.py") is None
 
 
-def test_a_warning_or_a_broken_slider_fails_and_writes_nothing(project):
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("print(ends)", "import warnings; warnings.warn('careful')", "UserWarning: careful"),
+        ("height=(0.5, 2.0)", "height=[0]", "ZeroDivisionError"),
+    ],
+)
+def test_a_warning_or_a_broken_slider_fails_and_writes_nothing(project, old, new, message):
     project.edit("notebooks/demo.py", "0.9512", "0.5")
-    project.edit("notebooks/demo.py", "print(ends)", "import warnings; warnings.warn('careful')")
-    project.edit("notebooks/demo.py", "height=(0.5, 2.0)", "height=[0]")
+    project.edit("notebooks/demo.py", old, new)
     before = project.results()
     run = project.tool("build")
     assert run.returncode == 1
-    assert "UserWarning: careful" in run.stdout
-    assert "ZeroDivisionError" in run.stdout
+    assert message in run.stdout
     assert project.results() == before
 
 
@@ -70,3 +75,11 @@ def test_a_misspelt_parameter_is_an_error(project):
     run = project.tool("rerun", "demo", "-p", "sede=7")
     assert run.returncode == 1
     assert "no parameter 'sede'; it has seed, ends, output_dir" in run.stdout
+
+
+def test_sliders_do_not_hang_the_build(project):
+    # Each is a chance for papermill to miss the kernel's reply, if it mimics the widget's output.
+    slider = '\n# %% tags=["nbval-skip"]\ninteract(lambda a=1: print(a), a=(0, 2))\n'
+    source = "# %%\nfrom ipywidgets import interact\n" + 200 * slider
+    (project.root / "notebooks/sliders.py").write_text(source)
+    assert project.tool("build", "sliders").returncode == 0

@@ -17,7 +17,7 @@ autodoc_member_order = "bysource"
 autodoc_typehints = "none"  # the docstrings give the types in words
 autodoc_preserve_defaults = True
 autosummary_generate = False
-napoleon_use_ivar = True
+napoleon_custom_sections = [("Attributes", "params_style")]  # allows several names on a line
 napoleon_use_rtype = False
 toc_object_entries_show_parents = "hide"
 
@@ -28,5 +28,9 @@ html_css_files = ["site.css"]
 html_extra_path = ["_root"]
 html_copy_source = False
 html_show_copyright = False
-html_theme_options = {"use_download_button": False, "footer_content_items": []}
+html_theme_options = {
+    "use_download_button": False,
+    "footer_content_items": [],
+    "navbar_persistent": [],  # the sidebar has a search box already
+}
 html_context = {"default_mode": "light"}  # the figures are drawn on white

@@ -36,7 +36,7 @@ def deviance(shift1: Array, shift2: Array, pair: Pair) -> Array:
 
 
 def roots_at(shift1: Array, shift2: Array, pair: Pair) -> tuple[Array, Array]:
-    """|r| and log|q| at a mode. The model is a full exponential family, so q is explicit."""
+    """``|r|`` and ``log|q|`` at a mode. In this full exponential family, q is explicit."""
     size1, scale1, size2, scale2 = pair
     # Each fitted variance at the overall maximum, over that at the mode.
     ratio1, ratio2 = 1 / (1 + shift1 * shift1), 1 / (1 + shift2 * shift2)
@@ -48,7 +48,7 @@ def roots_at(shift1: Array, shift2: Array, pair: Pair) -> tuple[Array, Array]:
 
 
 def roots(difference: Array, pair: Pair) -> tuple[Array, Array]:
-    """r and log|q| at the higher mode, where `difference` is x̄ − ȳ − ψ."""
+    """r and ``log|q|`` at the higher mode, where `difference` is x̄ − ȳ − ψ."""
     gap = np.maximum(np.abs(difference), _LINEAR)
     root, log_q = roots_at(*fit(gap, pair), pair)
     return root * (difference / gap), log_q + np.log(np.abs(difference) / gap)

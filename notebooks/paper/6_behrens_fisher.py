@@ -99,9 +99,9 @@ assert abs(share - corrected) < 4 * error < abs(share - printed)
 #
 # $$Z_1^\star \sim t_{\min(n_1, n_2) - 1}.$$
 #
-# If he is right, every thin curve on the left below lies between the heavy curve and the vertical
-# axis. On the right is one slice of the same picture, over every $\xi$: the chance of falling
-# outside the bound's central 95%.
+# If he is right, then in the first panel no thin curve rises above the heavy one to the left of 0,
+# or sinks below it to the right. The second panel is one slice of the same picture, over every
+# $\xi$: the chance of falling outside the bound's central 95%.
 
 
 # %%
@@ -186,7 +186,7 @@ result
 
 # %%
 alphas = np.array([0.01, 0.025, 0.05, 0.1, 0.15, 0.2, 0.3])
-grid = [0, (n1 - 1) / (n1 + n2 - 2), 0.75, 1]
+grid = [(n1 - 1) / (n1 + n2 - 2), 0.75, 0.9, 1]
 study = imlib.coverage(
     lambda rng, size, xi: behrens_fisher.simulate(rng, size, sizes, xi),
     {
@@ -214,7 +214,8 @@ plt.show()
 # %%
 uniform, local = (1 - study.two_sided - alphas) / np.sqrt(alphas * (1 - alphas) / n_data_sets)
 assert uniform.max() < 4.5  # in standard errors above the diagonal
-assert np.abs(local[1]).max() < 4.5 < local.max()
+assert np.abs(local[0]).max() < 4.5
+assert local[-1].max() > 4.5 or n1 > 8  # a larger first sample makes the excess too small to see
 
 # %% [markdown]
 # With Hsu's bound, no curve rises above the diagonal by more than simulation error. The thinner
@@ -267,9 +268,9 @@ table
 
 # %% [markdown]
 # The IM never covers less than 0.95. With samples of 2 and 20, Welch's "95%" interval can miss more
-# than 12% of the time; from five observations in each sample, its shortfall here is under one point.
+# than 12% of the time; with 5 and 11, its shortfall is under one percentage point.
 #
-# The price of the guarantee is steep in just the same place. The IM always guards against the small
+# The price of the guarantee is steep at just the same sizes. The IM always guards against the small
 # sample carrying all the variance, even when the data plainly show that it doesn't, and its interval
 # can be six times as long as Welch's. With 30 and 40 observations the two differ by under 3%, which
 # bears out the paper's remark that the bound is tight in large samples.

@@ -208,7 +208,7 @@ slider = interact(show_dimension, n=(1, 200), truth=(0.0, 20.0, 0.5))
 # noncentral $\chi^2$ probabilities.
 
 # %%
-table = imlib.studies.table1(n_resamples, rng)
+table = imlib.studies.table1(n_resamples, seed)
 table.save("table1", output_dir)
 normal_means.side_by_side(table)
 

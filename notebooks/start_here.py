@@ -1,0 +1,169 @@
+# %% [markdown]
+# # Start here
+#
+# These notebooks follow two documents: Ryan Martin and Chuanhai Liu's *Marginal inferential models*
+# (**the paper**; arXiv:1306.3092), and Anthony Davison's *Marginalise or Profile?* (**the talk**).
+# Both ask the same question.
+#
+# **How do you draw a calibrated conclusion about one parameter when others get in the way?**
+#
+# *Calibrated* means that a 95% interval holds the truth 95% of the time. The others are *nuisance
+# parameters*: the model needs them, and you don't care about them. You need to know what a likelihood
+# is. Everything else is explained on the way.
+
+# %% tags=["parameters"]
+seed = 1
+n_resamples = 10_000  # simulated experiments at each sample size
+
+# %%
+import math
+from functools import partial
+
+import matplotlib.pyplot as plt
+
+import imlib
+
+imlib.plot.use_style()
+
+# %% [markdown]
+# ## A first result
+#
+# Twenty rats were exposed to radiation (Gross and Clark, *Survival Distributions*). What is their
+# mean survival time? We model the times as a gamma sample. The mean is what we want, and the shape
+# of the distribution is the nuisance.
+
+# %%
+times = imlib.datasets.rats()
+result = imlib.gamma_mean(times)
+result
+
+# %% [markdown]
+# That is the paper's answer, a *marginal inferential model* (IM). It gives every value of the mean a
+# *plausibility* from 0 to 1, and the 95% region is where that exceeds 0.05. It also measures
+# *belief*: how strongly the data support an assertion, with no prior.
+
+# %%
+print(f"plausibility that the mean is 120: {result.plausibility(120):.2f}")
+print(f"belief that it exceeds 100:        {result.belief_in((100, math.inf)):.2f}")
+
+# %% [markdown]
+# The talk starts from the likelihood, and *profiles*: for each value of the mean, it uses the shape
+# that fits best. The usual statistic is then $r$, the signed root of the likelihood ratio statistic.
+# The talk recommends a corrected root, $r^*$. All three give the same kind of result, so we can draw
+# them together. To make it harder we keep only the first four rats. Look at the widths of the bars.
+
+# %%
+methods = ("im", "rstar", "r")
+few = [imlib.gamma_mean(times[:4], method=method) for method in methods]
+imlib.plot.compare(*few).set_xlabel("Mean survival time, from four rats")
+plt.show()
+
+assert few[2].interval().high < few[1].interval().high < few[0].interval().high
+
+# %% [markdown]
+# Plain $r$ gives much the shortest interval. Is it sharper, or just wrong?
+#
+# ## Which is calibrated?
+#
+# We can find out. Simulate experiments whose true mean is 1, and count how often each 95% interval
+# holds it. A calibrated method lies on the dotted line.
+
+# %%
+study = imlib.coverage(
+    lambda rng, size, n: rng.gamma(2, 0.5, (size, n)),
+    {method: partial(imlib.gamma_mean, method=method, axis=-1) for method in methods},
+    truth=1,
+    grid=[2, 3, 4, 6, 10, 20],
+    n_resamples=n_resamples,
+    rng=seed,
+)
+study.plot(xlabel="Sample size").set_xticks(study.grid)
+plt.show()
+
+slack = 4 * math.sqrt(0.95 * 0.05 / n_resamples)
+assert study["r"].two_sided[2] < 0.9
+assert all(abs(study["rstar"].two_sided[2:] - 0.95) < 0.01 + slack)
+assert all(study["im"].two_sided > 0.95 - slack)
+
+# %% [markdown]
+# With four observations, the interval from $r$ misses more than twice as often as it says. It treats
+# the fitted shape as if it were known. The IM stays at or above the line, at a price in width. And
+# $r^*$ promises nothing, but is very close in all but the smallest samples. Those are the two answers
+# in brief: the paper's is a guarantee, and the talk's is accuracy.
+#
+# ## The map
+#
+# Read in order, or jump to the section that you have open. The paper and the talk can be read in
+# either order.
+#
+# | The paper | Notebook | What you will see |
+# | --- | --- | --- |
+# | §1, §2 | [Inferential models](paper/1_inferential_models.ipynb) | random sets, belief, plausibility and validity |
+# | §3, Appendix A | [Marginal IMs](paper/2_marginal_ims.ipynb) | when a nuisance parameter can be dropped |
+# | §4.1 | [Correlation](paper/3_correlation.ipynb) | an exact interval, against Fisher's $z$ |
+# | §4.2 | [Fieller and Creasy](paper/4_fieller_creasy.ipynb) | a ratio, whose region can be two rays |
+# | §4.3 | [Many normal means](paper/5_many_normal_means.ipynb) | Figure 1 and Table 1: a flat prior fails |
+# | §5.1, §5.2.1 | [Behrens–Fisher](paper/6_behrens_fisher.ipynb) | a bound, where nothing can be dropped |
+# | §5.2.2, §6 | [The gamma mean](paper/7_gamma_mean.ipynb) | Figure 2 and the rats |
+#
+# | The talk | Notebook | What you will see |
+# | --- | --- | --- |
+# | its aims; the uniform example | [Relevant, calibrated, secure](talk/1_relevant_calibrated_secure.ipynb) | why to condition |
+# | parameters; factorisations | [Nuisance parameters](talk/2_nuisance_parameters.ipynb) | invariance, and exact ways out |
+# | calibration | [Calibration](talk/3_calibration.ipynb) | orders of accuracy, as slopes |
+# | profiling | [Profiling](talk/4_profiling.ipynb) | Wilks' theorem, $r$ and $r^*$ |
+# | simulation | [The bootstrap](talk/5_bootstrap.ipynb) | where to simulate from |
+# | marginalisation | [Marginalising](talk/6_marginalising.ipynb) | what a prior gains and costs |
+# | Table 3 and its figure | [Poisson channels](talk/7_poisson_channels.ipynb) | one signal, twenty nuisance parameters |
+# | the binomial figure; conclusions | [Discreteness](talk/8_discreteness.ipynb) | six intervals for a proportion |
+#
+# | Beyond them | What you will see |
+# | --- | --- |
+# | [Your own model](beyond/your_own_model.ipynb) | $r^*$ for any SciPy model, on three real data sets |
+# | [Sharper intervals](beyond/sharper_intervals.ipynb) | the paper's guarantee with the talk's efficiency |
+# | [Marginalise or profile?](beyond/marginalise_or_profile.ipynb) | every method side by side, and which to use when |
+# | [False confidence](beyond/false_confidence.ipynb) | worse data that make a satellite look safer |
+# | [A counting experiment](beyond/counting_experiment.ipynb) | a discovery, an upper limit and their coverage |
+# | [The scorecard](scorecard.ipynb) | every printed result, beside ours |
+#
+# ## How to use a notebook
+#
+# Each has a cell of parameters near the top: change them and run it again. Its `assert` lines check
+# the claims in its text. `make lab` opens the notebooks with their sliders working, and
+# [the manual](../docs/running.md) has the other commands.
+#
+# ## What to remember
+#
+# - Estimating a nuisance parameter and then treating it as known makes intervals too short.
+# - The paper removes it with a guarantee; the talk corrects for it with high accuracy.
+# - Every method in imlib gives the same kind of result, and `imlib.coverage` can check any of them.
+#
+# ## Exercises
+#
+# **1.** From all twenty rats, find a 95% *lower* limit for the mean by $r^*$.
+#
+# <details><summary>Solution</summary>
+#
+# ```python
+# imlib.gamma_mean(times, method="rstar").interval(0.95, alternative="greater")
+# ```
+#
+# It is 99.8, so the data fall just short of showing at the 5% level that the mean exceeds 100.
+#
+# </details>
+#
+# **2.** Does $r$ miss equally often on each side?
+#
+# <details><summary>Solution</summary>
+#
+# ```python
+# study["r"].upper, study["r"].lower
+# ```
+#
+# No. Its upper limit covers less often than its lower one at every size, because a gamma sample's
+# mean falls short of the truth more often than not.
+#
+# </details>
+#
+# Next: [Inferential models](paper/1_inferential_models.ipynb), or for the talk,
+# [Relevant, calibrated, secure](talk/1_relevant_calibrated_secure.ipynb).

@@ -95,7 +95,7 @@ class Reference:
         return value if np.isfinite(value) and np.abs(u[self.positive]).max() < 40 else -1e300
 
     def fit(self, starts, psi=None):
-        """The best regular maximum from these starts and its information, or else None."""
+        """The best regular maximum from these starts, its information and a safe step; or None."""
         free = [k for k in range(self.truth.size) if psi is None or k != self.index]
 
         def whole(v):
@@ -110,52 +110,60 @@ class Reference:
             options = {"xatol": 1e-7, "fatol": 1e-11, "maxfev": 1000, "initial_simplex": simplex}
             found.append(optimize.minimize(cost, simplex[0], method="Nelder-Mead", options=options))
         for best in sorted(found, key=lambda result: result.fun):
-            fine, coarse = (hessian(cost, best.x, step) for step in (2e-4, 1e-3))
-            smooth = (
-                np.isfinite(coarse).all()
-                and np.abs(fine - coarse).max() < 0.02 * np.abs(fine).max()
-            )
-            inside = np.abs(whole(best.x) - self.truth)[free].max() < 12 or psi is not None
-            if best.success and smooth and inside and np.linalg.eigvalsh(coarse)[0] > 1e-4:
-                return whole(best.x), (25 * fine - coarse) / 24
-            if smooth:  # A plateau beats a lower regular maximum, though a spike does not.
-                return None
+            far = np.abs(whole(best.x) - self.truth)[free].max()
+            # Near the edge of a support the steps must shrink, until two of them agree.
+            for step in (1e-2, 2e-3, 4e-4, 8e-5, 1.6e-5):
+                fine, coarse = hessian(cost, best.x, step / 2), hessian(cost, best.x, step)
+                if smooth := np.abs(fine - coarse).max() < 3e-3 * np.abs(fine).max() < 1e100:
+                    break
+            information = (4 * fine - coarse) / 3
+            if not (smooth and best.success):
+                continue  # A spike, or rounding error, is no rival to a regular maximum.
+            if np.linalg.eigvalsh(information)[0] > 1e-4 and (far < 12 or psi is not None):
+                return whole(best.x), information, step
+            return None
         return None
 
-    def phi(self, top):
+    def phi(self, top, step):
         """The local canonical parameter, as a function of the parameters."""
         if self.discrete:
             counts = np.arange(self.call("ppf", 1 - 1e-10, top) + 1)
-            weights = jacobian(lambda u: self.call("pmf", counts, u), top)
+            weights = jacobian(lambda u: self.call("pmf", counts, u), top, step)
             return lambda u: self.log_density(counts, u) @ weights
         lower, upper = self.call("cdf", self.y, top), self.call("sf", self.y, top)
         motion = jacobian(
             lambda u: np.where(lower < 0.5, self.call("ppf", lower, u), self.call("isf", upper, u)),
             top,
+            step,
         )
-        step = 1e-4 * np.minimum(lower, upper) / self.call("pdf", self.y, top)
-        high, low = self.y + step, self.y - step
+        reach = step * np.minimum(lower, upper) / self.call("pdf", self.y, top)
+        high, low = self.y + reach, self.y - reach
         return lambda u: (
             (self.log_density(high, u) - self.log_density(low, u)) / (high - low) @ motion
         )
 
-    def rstar(self, top, information, psi):
+    def rstar(self, top, information, step, psi, more=0):
         """r and r* at ψ, or NaN if the constrained maximum is not regular."""
         slope = np.linalg.inv(information)[self.index]
-        fit = self.fit([top + slope / slope[self.index] * (psi - top[self.index]), top], psi)
+        guess = top + slope / slope[self.index] * (psi - top[self.index])
+        inside = self.loglik(np.where(np.arange(top.size) == self.index, psi, top)) > -1e300
+        scattered = guess + np.random.default_rng(0).normal(0, 2, (more, top.size))
+        fit = self.fit([guess, top if inside else top + 2 * self.positive, *scattered], psi)
         if fit is None:
             return math.nan, math.nan
-        (held, held_information), phi = fit, self.phi(top)
+        held, held_information, held_step = fit
+        step = min(step, held_step) / 4
+        phi = self.phi(top, step)
         drop = max(self.loglik(top) - self.loglik(held), 0)
         r = math.copysign(math.sqrt(2 * drop), top[self.index] - psi)
-        matrix = jacobian(phi, held)
+        matrix = jacobian(phi, held, step)
         matrix[:, self.index] = phi(top) - phi(held)
-        q = np.linalg.det(matrix) / np.linalg.det(jacobian(phi, top))
+        q = np.linalg.det(matrix) / np.linalg.det(jacobian(phi, top, step))
         q *= math.sqrt(np.linalg.det(information) / np.linalg.det(held_information))
         return r, r + np.log(abs(q / r)) / r
 
 
-def jacobian(function, u, step=1e-4):
+def jacobian(function, u, step):
     moves = step * np.eye(u.size)
     return np.array([function(u + move) - function(u - move) for move in moves]).T / (2 * step)
 
@@ -193,28 +201,30 @@ def judge(family, rng):
     fit = reference.fit(starts)
     if result is None:
         return "refused: no regular maximum" if fit is None else "WRONGLY REFUSED"
-    if fit is None or np.abs(fit[0] - starts[1]).max() > 1e-3:
+    if fit is None or (fit[0] - starts[1]) @ fit[1] @ (fit[0] - starts[1]) > 1e-6:
         return "WRONG MAXIMUM"
     if ends is None:
         return judge_refused_interval(reference, *fit)
     for end, side in zip(ends, (-1, 1), strict=True):
         psi = np.log(end) if reference.positive[index] else end
         if np.isfinite(psi):
-            if not abs(reference.rstar(*fit, psi)[1] + side * Z) < TOLERANCE:
+            # Before it disagrees, the reference looks harder for a higher mode.
+            gaps = (abs(reference.rstar(*fit, psi, more)[1] + side * Z) for more in (0, 20))
+            if not any(gap < TOLERANCE for gap in gaps):
                 return "WRONG END"
         elif not abs(reference.rstar(*fit, fit[0][index] + side * 8)[1]) < Z:
             return "WRONG END"
     return "answer checked"
 
 
-def judge_refused_interval(reference, top, information):
+def judge_refused_interval(reference, top, information, step):
     """A refusal is right if the profile turns irregular, or r* turns back, before an end."""
     error = math.sqrt(np.linalg.inv(information)[reference.index, reference.index])
     for side in (-1, 1):
         last = -math.inf
         for distance in 0.1 * 1.25 ** np.arange(25):
             psi = top[reference.index] + side * distance * min(error, 1)
-            size = -side * reference.rstar(top, information, psi)[1]
+            size = -side * reference.rstar(top, information, step, psi)[1]
             if np.isnan(size):
                 return "refused: no regular constrained maximum"
             if size < last - 0.01:

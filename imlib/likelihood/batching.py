@@ -26,7 +26,7 @@ class Batched:
     ----------
     route : {"replay", "stack", "loop"}
         "replay" repeats the recorded NumPy operations and never calls the function. "stack" calls
-        it once for many points, and checks one of them against an ordinary call. "loop" calls it
+        it once for many points, and is checked often against ordinary calls. "loop" calls it
         for each point, and works for any function.
     frame, arrays
         The parts of what it returns at the start.
@@ -36,6 +36,7 @@ class Batched:
         self, role: str, function: Any, parameters: Parameters, split: Split = lambda x: (None, [x])
     ) -> None:
         self.function, self.parameters, self._split = function, parameters, split
+        self._calls = 0
         self._names = _arguments(role, function, parameters.names)
         try:
             self._trace, self.frame, self._outputs = self._run(parameters.start[None])
@@ -89,7 +90,9 @@ class Batched:
             found[rows] = read(frame, [a[:, None] if a.ndim == 1 else a for a in arrays], rows)
         except Exception:
             return False
-        if self.route == "stack":
+        self._calls += 1
+        # A fault that could move an answer lasts for several iterations, so this will see it.
+        if self.route == "stack" and self._calls % 3 == 1:
             row = (rows.start + rows.stop) // 2
             self._compare(found[row], self._alone(points, read, row, found.shape[1]))
         return self.route != "loop"

@@ -19,6 +19,8 @@ EPS = float(np.finfo(float).eps)
 _PROBES = 1e-3 * np.array([1.0, 2.37, -1.61])
 _NOISE_WEIGHTS = 1 / np.array([x * np.prod(x - _PROBES[x != _PROBES]) for x in _PROBES])
 _NOISE_WEIGHTS /= np.linalg.norm(_NOISE_WEIGHTS)
+# They also give one slope that is free of truncation error, against which to check the gradient.
+_SLOPE_WEIGHTS = np.linalg.inv(_PROBES[:, None] ** [1, 2, 3])[0]
 
 
 class Expansion(NamedTuple):
@@ -28,6 +30,8 @@ class Expansion(NamedTuple):
     gradient: Array
     hessian: Array
     noise: Array
+    refined: Mask
+    """Where one step size was not enough, and two were combined."""
 
 
 def step_size(noise: Array) -> Array:
@@ -36,7 +40,11 @@ def step_size(noise: Array) -> Array:
 
 
 def expand(
-    function: Callable[[Array], Array], points: Array, frames: Array, steps: Array
+    function: Callable[[Array], Array],
+    points: Array,
+    frames: Array,
+    steps: Array,
+    refine: Mask | bool = False,
 ) -> Expansion:
     """Differentiate `function`, which takes each point's stencil after the last one's."""
     count, size = points.shape
@@ -51,20 +59,31 @@ def expand(
         bends = (forward + backward) / (steps * steps)[:, None]
         hessian = (bends[:, pairs] - bends[:, :size, None] - bends[:, None, :size]) * signs
         gradient = (forward[:, :size] - backward[:, :size]) / (2 * steps[:, None])
-        return Expansion(value, gradient, hessian, np.abs(rises[:, 2 * half :] @ _NOISE_WEIGHTS))
+        probes = rises[:, 2 * half :]
+        noise = np.abs(probes @ _NOISE_WEIGHTS)
+        error = np.abs(probes @ _SLOPE_WEIGHTS / steps - gradient.sum(axis=1))
+        # Truncation matters only once the point is nearly stationary, but for the first column.
+        skewed = (error > 2e-6 + 5e3 * noise / steps) & (np.abs(gradient[:, 1:]) < 0.05).all(axis=1)
+        return Expansion(
+            value, gradient, hessian, noise, (refine | skewed | (steps > 0.01)) & (steps < 0.3)
+        )
 
     fine = differences(steps)
-    if not (long := _is_long(steps)).any():
+    if not fine.refined.any():
         return fine
     coarse = differences(2 * steps)
-    gradient = _extrapolate(fine.gradient, coarse.gradient, long)
+    gradient = _extrapolate(fine.gradient, coarse.gradient, fine.refined)
     return fine._replace(
-        gradient=gradient, hessian=_extrapolate(fine.hessian, coarse.hessian, long)
+        gradient=gradient, hessian=_extrapolate(fine.hessian, coarse.hessian, fine.refined)
     )
 
 
 def jacobian(
-    function: Callable[[Array], Array], points: Array, directions: Array, steps: Array
+    function: Callable[[Array], Array],
+    points: Array,
+    directions: Array,
+    steps: Array,
+    refined: Mask,
 ) -> tuple[Array, Array]:
     """A vector function at each point, and its derivatives along `directions`, as columns."""
     middle = 1 + directions.shape[2]
@@ -76,8 +95,8 @@ def jacobian(
         return values[:, 0], rises.mT / (2 * steps[:, None, None])
 
     value, slopes = differences(steps)
-    if (long := _is_long(steps)).any():
-        slopes = _extrapolate(slopes, differences(2 * steps)[1], long)
+    if refined.any():
+        slopes = _extrapolate(slopes, differences(2 * steps)[1], refined)
     return value, slopes
 
 
@@ -100,11 +119,6 @@ def _stencil(size: int) -> tuple[Array, Rows, Array]:
     pairs[first, second] = pairs[second, first] = size + np.arange(first.size)
     probes = np.outer(_PROBES, np.ones(size))
     return np.concatenate([np.zeros((1, size)), moves, -moves, probes]), pairs, 0.5 - 1.5 * axes
-
-
-def _is_long(steps: Array) -> Mask:
-    """Steps that noise has made long enough for their truncation error to be worth removing."""
-    return (steps > 0.01) & (steps < 0.3)
 
 
 def _extrapolate(fine: Array, coarse: Array, rows: Mask) -> Array:

@@ -30,8 +30,8 @@ def maximum(model: Model) -> Fits:
     fit.regular[0] = _is_regular(model, fit)
     if fit.regular[0]:
         # Near the estimate, r* divides any error in it by r², so the last step is a finer one.
-        steps = np.maximum(step_size(fit.noise), 0.011)
-        gradient = jacobian(model.loglik, fit.point, fit.frame, steps)[1][0, 0]
+        steps, refined = step_size(fit.noise), np.ones(1, bool)
+        gradient = jacobian(model.loglik, fit.point, fit.frame, steps, refined)[1][0, 0]
         if np.abs(gradient).max() < 1e-3:
             fit.point += fit.frame[0] @ gradient
     return fit
@@ -68,18 +68,17 @@ def _other_starts(model: Model) -> Array:
     return points[order[np.unique(np.geomspace(1, usable, _RESTARTS).astype(int)) - 1]]
 
 
-def _falls(model: Model, fit: Fits, radius: float) -> Array:
-    """How far the log likelihood falls, forwards and backwards along each column of the frame."""
-    values = model.loglik(either_side(fit.point, radius * fit.frame)[0])
-    return (values[0] - values[1:]).reshape(2, -1)
-
-
 def _is_regular(model: Model, fit: Fits) -> bool:
     """A kink or a curved ridge can pass for a maximum at one step size, but not at two."""
     if not fit.regular[0]:
         return False
     radius = max(0.01, 10 * float(fit.noise[0]) ** 0.25)
-    return bool((np.abs(_falls(model, fit, radius).sum(axis=0) / radius**2 - 1) < 0.3).all())
+    radii = np.minimum(
+        radius, 0.5 / np.abs(fit.frame[0, model.parameters.warped]).max(axis=0, initial=0)
+    )
+    values = model.loglik(either_side(fit.point, radii * fit.frame)[0])
+    bends = (values[0] - values[1:]).reshape(2, -1).sum(axis=0) / radii**2
+    return bool((np.abs(bends - 1) < 0.3).all())
 
 
 def _is_plateau(model: Model, fit: Fits) -> bool:
@@ -117,7 +116,7 @@ def _diagnose(model: Model, fit: Fits) -> str:
     edge = _at_edge(model, fit)
     if fit.noise[0] > 1e-5 and not edge and not constant:
         stopped += ", where SciPy's density has lost too many digits to rounding"
-    if abs(drift[runaway]) > (25 if edge else 8):
+    if abs(drift[runaway]) > (25 if edge else 6):
         space = parameters.spaces[runaway]
         end = space.high if drift[runaway] > 0 else space.low
         return (

@@ -7,13 +7,14 @@ from imlib.core.search import Rows
 from imlib.likelihood.newton import Climber, Fits
 
 _RADII = np.array([-30.0, -10.0, -3.0, -1.0, 1.0, 3.0, 10.0, 30.0])
-_EXPLORERS = 6
+_EXPLORERS = 8
+_FURTHEST = 10.0  # On a log or logit scale.
 
 
 def scout(climber: Climber, fits: Fits, targets: Array | None, depth: Array) -> tuple[Fits, Rows]:
     """Fits from other starts, and the row of `fits` that each belongs to.
 
-    Each parameter in turn is moved by up to 30 standard errors, and the others follow it. Where
+    Each parameter in turn is moved by up to 30 standard errors, with the others and alone. Where
     the log likelihood has fallen far less than a quadratic would, a new fit starts. `depth` is how
     far each fit lies below the overall maximum: the deeper, the more room for a rival.
     """
@@ -21,7 +22,11 @@ def scout(climber: Climber, fits: Fits, targets: Array | None, depth: Array) -> 
     free = fits.frame[:, :, int(targets is not None) :]
     covariance = free @ free.mT
     directions = covariance / np.sqrt(covariance.diagonal(0, 1, 2))[..., None]
+    directions = np.concatenate([directions, directions * np.eye(size)], axis=1)
     moves = (directions[:, :, None] * _RADII[:, None]).reshape(count, -1, size)
+    spans = np.abs(moves[..., climber.model.parameters.warped]).max(axis=2, initial=0)
+    moves /= np.maximum(spans / _FURTHEST, 1)[..., None]
+    radii = np.tile(_RADII, 2 * size) / np.maximum(spans / _FURTHEST, 1)
     owners, which = np.nonzero(np.isfinite(moves[..., 0]))
     points = fits.point[owners] + moves[owners, which]
     if targets is not None:
@@ -29,7 +34,14 @@ def scout(climber: Climber, fits: Fits, targets: Array | None, depth: Array) -> 
     probes, falls = np.zeros(moves.shape), np.full(moves.shape[:2], np.inf)
     probes[owners, which] = points
     falls[owners, which] = fits.value[owners] - climber.model.loglik(points)
-    shares = np.nan_to_num(falls / np.tile(_RADII**2 / 2, size), nan=np.inf)
+    # Restoring ψ may have brought a probe most of the way back.
+    distances = np.linalg.norm(
+        (probes - fits.point[:, None]) @ np.linalg.inv(fits.frame).mT, axis=2
+    )
+    radii = np.minimum(np.abs(radii), distances)
+    shares = np.where((radii > 0.01) & (falls == falls), falls / (radii**2 / 2), np.inf)
+    rays = shares.reshape(count, -1, _RADII.size // 2)
+    rays[rays > rays.min(axis=2, keepdims=True)] = np.inf  # One start on each ray is enough.
     best = np.argsort(shares, axis=1)[:, :_EXPLORERS]
     owners, rank = np.nonzero(
         np.take_along_axis(shares, best, axis=1) < np.minimum(0.1 + depth[:, None] / 50, 0.5)
@@ -39,7 +51,7 @@ def scout(climber: Climber, fits: Fits, targets: Array | None, depth: Array) -> 
         explorers.point = probes[owners, best[owners, rank]]
         held = None if targets is None else targets[owners]
         # First the others adapt to the displaced parameter. Set free at once, it would come home.
-        explorers.frame[np.arange(owners.size), best[owners, rank] // _RADII.size] = 0
+        explorers.frame[np.arange(owners.size), best[owners, rank] // _RADII.size % size] = 0
         adapted = climber.climb(explorers, held, steps=3).point
         explorers = fits[owners]
         explorers.point = adapted
@@ -54,7 +66,9 @@ def highest(climber: Climber, fits: Fits, targets: Array | None, depth: Array) -
     """
     explorers, owners = scout(climber, fits, targets, depth)
     changed = False
-    for row in np.flatnonzero(explorers.level):
+    for row in np.flatnonzero(
+        explorers.level & (explorers.noise < 1e-6 + 100 * fits.noise[owners])
+    ):
         owner = owners[row]
         if explorers.value[row] > fits.value[owner] + 1e-6 + 100 * fits.noise[owner]:
             fits[owner], changed = explorers[row], True

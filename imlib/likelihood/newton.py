@@ -36,6 +36,8 @@ class Fits:
         The fit is at a smooth, isolated maximum.
     level : ndarray of bool
         The value has stopped rising, although the point may be drifting to a bound.
+    refined : ndarray of bool
+        Derivatives here need two step sizes.
     """
 
     point: Array
@@ -46,6 +48,7 @@ class Fits:
     rate: Array
     regular: Mask
     level: Mask
+    refined: Mask
 
     @classmethod
     def starting(cls, point: Array, frame: Array, noise: Any = 0.0) -> "Fits":
@@ -53,7 +56,7 @@ class Fits:
         count, size = point.shape
         frames, numbers = np.empty((count, size, size)), np.full((4, count), np.nan)
         frames[:], numbers[0] = frame, noise
-        return cls(point.copy(), frames, *numbers, *np.zeros((2, count), bool))
+        return cls(point.copy(), frames, *numbers, *np.zeros((3, count), bool))
 
     @classmethod
     def joined(cls, parts: list["Fits"]) -> "Fits":
@@ -79,6 +82,7 @@ class Step:
     settled: Mask
     concave: Mask
     defined: Mask
+    flat: Mask
 
 
 @dataclass(frozen=True)
@@ -100,14 +104,14 @@ class Climber:
     ) -> Fits:
         """Run each fit to its end, in place, or until it is bound for its row of `known`."""
         rows, live = np.arange(len(fits.point)), fits[:]
-        strides, idle = np.ones(rows.size), np.zeros(rows.size)
+        strides, idle, stuck = np.ones(rows.size), np.zeros(rows.size), np.zeros(rows.size, bool)
         if targets is not None:
             live.point = self.project(live.point, live.frame[:, :, 0], targets)
         for count in range(steps):
-            step = self.propose(live, rows)
-            enough = np.maximum(step.tolerance, np.maximum(tolerance, 2e-5 * idle))
+            step = self.propose(live, rows, stuck)
+            enough = np.maximum(step.tolerance, np.maximum(tolerance, 2e-5 * idle**2))
             done = step.settled & (step.length <= enough)
-            moving = step.defined & ~done
+            moving = step.defined & ~done & ~step.flat
             live.regular = done
             gains = np.zeros(rows.size)
             if moving.any():
@@ -119,8 +123,11 @@ class Climber:
             idle = np.where(
                 gains > 1e-10 + 10 * live.noise, 0, idle + np.where(step.defined, 1, 0.4)
             )
-            live.level = done | (
-                (idle >= _PATIENCE) & step.defined & (step.gain < 1e-5 + 100 * live.noise)
+            stuck |= (gains < 1e-7) & (step.length > 1e-4) & (step.length < 1e-2)
+            live.level = (
+                done
+                | step.flat
+                | ((idle >= _PATIENCE) & step.defined & (step.gain < 1e-5 + 100 * live.noise))
             )
             over = done | live.level | (idle >= 2 * _PATIENCE) | ~np.isfinite(live.value)
             if known is not None:
@@ -137,15 +144,22 @@ class Climber:
                 fits[rows[over]] = live[over]
                 if over.all():
                     break
-                rows, live, strides, idle = rows[~over], live[~over], strides[~over], idle[~over]
+                live, rows, strides, idle, stuck = (
+                    live[~over],
+                    rows[~over],
+                    strides[~over],
+                    idle[~over],
+                    stuck[~over],
+                )
         return fits
 
-    def propose(self, fits: Fits, rows: Rows) -> Step:
+    def propose(self, fits: Fits, rows: Rows, refine: Mask | bool = False) -> Step:
         """Differentiate at each point, bring its frame up to date, and find Newton's step."""
         point, frame, size = fits.point, fits.frame, fits.point.shape[1]
-        steps, owners = step_size(fits.noise), rows.repeat(stencil_size(size))
-        value, gradient, hessian, noise = expand(
-            lambda points: self.model.loglik(points, self.data, owners), point, frame, steps
+        owners, longest = rows.repeat(stencil_size(size)), 0.1 / self._spans(frame).max(axis=1)
+        steps = np.minimum(step_size(fits.noise), np.maximum(longest, 100 * np.sqrt(fits.noise)))
+        value, gradient, hessian, noise, fits.refined = expand(
+            lambda points: self.model.loglik(points, self.data, owners), point, frame, steps, refine
         )
         fixed = int(self.interest is not None)
         if fixed:
@@ -202,7 +216,9 @@ class Climber:
             & (steps < np.minimum(0.5, 3 * step_size(fits.noise)))
             & (noise < steps**4)
         )
-        return Step(move, np.sqrt(squared), squared / 2, tolerance, settled, concave, defined)
+        # Further out on a plateau, many densities are rounding error alone.
+        flat = defined & (spans > _UNIT).any(axis=1) & (squared < 1e-6 + 100 * fits.noise)
+        return Step(move, np.sqrt(squared), squared / 2, tolerance, settled, concave, defined, flat)
 
     def project(self, points: Array, paths: Array, targets: Array) -> Array:
         """Move each point along its path until ψ is on target; NaN where that fails."""
@@ -259,7 +275,8 @@ class Climber:
     ) -> tuple[Array, Mask]:
         """Take the best of several multiples of each step. Gives the gains, and who found none."""
         moves = step.move * strides[:, None]
-        far = self._spans(moves[..., None]) * _LADDER > 4 * _STRIDE
+        longest = np.where(step.length > 0.3, 4, 1)[:, None] * _STRIDE
+        far = (self._spans(moves[..., None]) * _LADDER > longest) & (_LADDER > 1)
         tried = moving[:, None] & ((wide[:, None] & ~far) | (_LADDER == 1))
         who, rung = np.nonzero(tried)
         trials = np.zeros((*tried.shape, moves.shape[1]))

@@ -88,17 +88,18 @@ class Profile:
                 psi = np.where(np.isinf(psi), self.centre + np.sign(psi) * 1e8 * self.error, psi)
         if (finite := np.isfinite(psi)).any():
             fits[finite] = self.fit(psi[finite])
-        last = [walk.stations[-1] for walk in self.walks.values()]
         if not any(walk.pole for walk in self.walks.values()):
             for side, walk in self.walks.items():
                 beyond = ~fits.level & (side * psi > side * walk.psi[-1])
                 certain |= beyond & ~finite & (walk.roots[-1] >= 10)
                 certain |= beyond & (not walk.flat and walk.rules_out_the_rest())
                 fits[beyond & (~finite | walk.has_limit())] = walk.stations[-1]
-        elif abs(last[0].value[0] - last[1].value[0]) < 1e-3:
-            # The walks meet where the ratio is 0/0. The profile is flat in the sliver between.
-            low, high = sorted(walk.psi[-1] for walk in self.walks.values())
-            fits[~fits.level & (psi > low) & (psi < high)] = last[0]
+        else:
+            # A walk ends where the ratio is 0/0. No fit is possible there, but r is stationary.
+            for walk in self.walks.values():
+                last, gap = walk.stations[-1], np.abs(psi - walk.psi[-1])
+                slight = (gap < 0.01 * self.error) & (gap * np.abs(last.slope / last.rate) < 1e-3)
+                fits[~fits.level & slight] = last
         endless = np.copysign(math.inf, self.centre - psi)
         return np.where(certain, endless, self.root(psi, fits)), fits
 

@@ -39,7 +39,9 @@ class Tangent:
             for index, distribution in enumerate(model.distributions)
         ]
         self._depth = max(len(nodes) for nodes, _ in self._terms)
-        (self.centre,), (slopes,) = jacobian(self.phi, top.point, top.frame, step_size(top.noise))
+        (self.centre,), (slopes,) = jacobian(
+            self.phi, top.point, top.frame, step_size(top.noise), top.refined
+        )
         self.log_volume = float(np.linalg.slogdet(slopes)[1])
         checks.require(
             np.isfinite(self.log_volume),
@@ -53,7 +55,9 @@ class Tangent:
 
     def log_q(self, fits: Fits) -> Array:
         """log|q| at constrained fits. Their frames and the top's make both informations 1."""
-        phi, tangents = jacobian(self.phi, fits.point, fits.frame[:, :, 1:], step_size(fits.noise))
+        phi, tangents = jacobian(
+            self.phi, fits.point, fits.frame[:, :, 1:], step_size(fits.noise), fits.refined
+        )
         matrix = np.concatenate([(self.centre - phi)[..., None], tangents], axis=2)
         return np.linalg.slogdet(matrix)[1] - self.log_volume
 

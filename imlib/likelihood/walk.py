@@ -112,8 +112,12 @@ class Walk:
         if onwards:
             self.climber.climb(fit, psi, steps=30)
         root = math.sqrt(2 * max(top.value[0] - fit.value[0], 0))
-        if onwards and fit.level[0] and fit.rate[0] > 0:
+        # Far out on a plateau, a density can be rounding error alone.
+        clear = fit.noise[0] < 1e-6 + 1e3 * top.noise[0] or root > 10
+        if onwards and clear and fit.level[0] and fit.rate[0] > 0:
             self.flat = abs(root - self.roots[-1]) < 1e-7 and self._stride > 1
+            if any(self.interest.space.warped) and 5 < abs(psi[0] - self.psi[0]) < 50:
+                self.flat |= bool(abs(fit.slope[0] / fit.rate[0]) < 3e-6 * root)
             self.pole = self.pole or wrapped * len(self.psi)
             self.stations.append(fit)
             self.psi.append(float(psi[0]))

@@ -21,3 +21,49 @@ def driving_times() -> tuple[Array, Array]:
     first = [6.5, 6.8, 7.1, 7.3, 10.2]
     second = [5.8, 5.8, 5.9, 6.0, 6.0, 6.0, 6.3, 6.3, 6.4, 6.5, 6.5]
     return np.array(first), np.array(second)
+
+
+def shuttle() -> tuple[Array, Array]:
+    """Launch temperature (°F), and 1 if an O-ring was damaged, for 23 flights before Challenger.
+
+    From Dalal, Fowlkes and Hoadley, *Risk analysis of the space shuttle* (1989), through the data
+    set `SpaceShuttle` of the R package vcd. One flight with no record of damage either way is left
+    out.
+    """
+    degrees = [53, 57, 58, 63, 66, 67, 67, 67, 68, 69, 70, 70, 70, 70, 72, 73, 75, 75]
+    degrees += [76, 76, 78, 79, 81]
+    damaged = [1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0]
+    return np.array(degrees, float), np.array(damaged, float)
+
+
+def port_pirie() -> Array:
+    """The highest sea level (m) at Port Pirie, South Australia, in each year from 1923 to 1987.
+
+    From Coles, *An Introduction to Statistical Modeling of Extreme Values* (2001), through the data
+    set `portpirie` of the R package texmex.
+    """
+    levels = [4.03, 3.83, 3.65, 3.88, 4.01, 4.08, 4.18, 3.8, 4.36, 3.96, 3.98, 4.69]
+    levels += [3.85, 3.96, 3.85, 3.93, 3.75, 3.63, 3.57, 4.25, 3.97, 4.05, 4.24, 4.22]
+    levels += [3.73, 4.37, 4.06, 3.71, 3.96, 4.06, 4.55, 3.79, 3.89, 4.11, 3.85, 3.86]
+    levels += [3.86, 4.21, 4.01, 4.11, 4.24, 3.96, 4.21, 3.74, 3.85, 3.88, 3.66, 4.11]
+    levels += [3.71, 4.18, 3.9, 3.78, 3.91, 3.72, 4.0, 3.66, 3.62, 4.33, 4.55, 3.75]
+    levels += [4.08, 3.9, 3.88, 3.94, 4.33]
+    return np.array(levels)
+
+
+def stack_loss() -> tuple[Array, Array]:
+    """21 days at a nitric acid plant: three conditions, and the ammonia lost (tenths of 1%).
+
+    The columns of conditions are air flow, cooling water temperature and acid concentration. From
+    Brownlee, *Statistical Theory and Methodology in Science and Engineering* (1965), through R's
+    data set `stackloss`.
+    """
+    air = [80, 80, 75, 62, 62, 62, 62, 62, 58, 58, 58, 58, 58, 58, 50, 50, 50, 50, 50]
+    air += [56, 70]
+    water = [27, 27, 25, 24, 22, 23, 24, 24, 23, 18, 18, 17, 18, 19, 18, 18, 19, 19, 20]
+    water += [20, 20]
+    acid = [89, 88, 90, 87, 87, 87, 93, 93, 87, 80, 89, 88, 82, 93, 89, 86, 72, 79, 80]
+    acid += [82, 91]
+    loss = [42, 37, 37, 28, 18, 18, 19, 20, 15, 14, 14, 13, 11, 12, 8, 7, 8, 8, 9, 15]
+    loss += [15]
+    return np.column_stack([air, water, acid]).astype(float), np.array(loss, float)

@@ -125,7 +125,8 @@ def _r(data: Summary) -> Significance:
     def score(psi: Array, estimate: Array, error: Array, *pair: Array) -> Array:
         return two_normals.roots((estimate - psi) / error, two_normals.Pair(*pair))[0]
 
-    return Significance(score, (data.estimate, data.error, *_pair(data)), data.estimate, data.error)
+    columns = (data.estimate, data.error, *_pair(data))
+    return Significance(score, columns, data.estimate, data.error, cheap=True)
 
 
 def _rstar(data: Summary) -> Significance:
@@ -134,7 +135,8 @@ def _rstar(data: Summary) -> Significance:
 
     root = MonotoneRstar(_pair(data))
     rows = np.arange(data.estimate.size, dtype=float).reshape(data.estimate.shape)
-    return Significance(score, (data.estimate, data.error, rows), data.estimate, data.error)
+    columns = (data.estimate, data.error, rows)
+    return Significance(score, columns, data.estimate, data.error, cheap=True)
 
 
 def _parts(data: Summary) -> list[Array]:

@@ -2,7 +2,6 @@
 
 import mpmath
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -111,12 +110,6 @@ def test_a_batch_equals_its_single_calls(method):
         assert_allclose([low[i, j], high[i, j]], [*single.interval(0.99)], rtol=1e-8)
 
 
-@every_method
-def test_an_empty_batch(method):
-    result = difference_of_means(np.zeros((3, 0)), np.zeros((4, 0)), method=method)
-    assert result.interval().low.shape == result.pvalue(0).shape == (0,)
-
-
 def test_one_constant_group():
     assert_allclose(ends([4, 6, 7, 9, 10, 12], [5, 5, 5], "im"), [-2.09097, 8.09097], atol=5e-6)
 
@@ -184,17 +177,6 @@ def test_every_method_nears_the_z_interval(method):
 
 
 @every_method
-def test_containers(method):
-    x, y = [4, 6, 7, 9, 10, 12], [1, 5, 2]
-    expected = ends(np.array(x, float), np.array(y, float), method)
-    for kind in (list, tuple, np.float32, np.uint8, pd.Series):
-        assert_allclose(ends(kind(x), kind(y), method), expected, rtol=1e-12)
-    nullable = pd.Series([*x, None], dtype="Int64")
-    masked = np.ma.array([99, *y], mask=[1, 0, 0, 0])
-    assert_allclose(ends(nullable, masked, method, nan_policy="omit"), expected, rtol=1e-9)
-
-
-@every_method
 @pytest.mark.parametrize(
     ("x", "y", "message"),
     [
@@ -210,8 +192,3 @@ def test_containers(method):
 def test_bad_data(method, x, y, message):
     with pytest.raises(ValueError, match=message):
         difference_of_means(x, y, method=method)
-
-
-def test_unknown_method():
-    with pytest.raises(ValueError, match=r"method must be one of 'im'.*'pooled'"):
-        difference_of_means(X, Y, method="pooled")

@@ -13,9 +13,8 @@ def student(
     estimate: Array, error: Array, df: ArrayLike = np.inf, space: Space = REAL
 ) -> Significance:
     """W when (estimate − ψ)/error has a t distribution; a normal one if `df` is infinite."""
-    return Significance(
-        _score, (estimate, error, np.asarray(df, float)), estimate, error, space, limit=_limit
-    )
+    data = estimate, error, np.asarray(df, float)
+    return Significance(_score, data, estimate, error, space, limit=_limit, reach=np.inf)
 
 
 def _score(psi: Array, estimate: Array, error: Array, df: Array) -> Array:

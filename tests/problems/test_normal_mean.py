@@ -33,6 +33,10 @@ def test_covers_exactly_whatever_sigma(known):
     assert np.all(abs(study.two_sided - 0.95) < 4 * study.standard_error())
 
 
+def test_a_cauchy_tail_keeps_falling():
+    assert imlib.normal_mean([-1, 1]).pvalue(1e250) == pytest.approx(2e-250 / np.pi, abs=0)
+
+
 def test_a_constant_row_is_named():
     x = np.random.default_rng(2).normal(size=(10_000, 3))
     x[4321] = 0.1

@@ -34,8 +34,17 @@ def simulated(
     guarded = guarded_root(profile, data)
     silent, quiet, blind = (counts.max(axis=0) <= TINY for counts in data[:3])
 
+    at_zero = np.full((2, blind.size), np.nan)
+
     def score(psi: Array, seeds: Array, rows: Rows) -> tuple[Array, Array]:
         at_most, below = plain.score(psi, seeds, rows)
+        # At ψ = 0 the efficiency counts drop out, so many roots tie and both tails are larger than
+        # close by. A null ray that holds 0 must be at least as plausible.
+        for i, row in enumerate(rows):
+            if np.isnan(at_zero[0, row]):
+                at_zero[:, row] = np.ravel(plain.score(np.zeros(1), seeds[[i]], rows[[i]]))
+        at_most = np.where(psi < 0, np.maximum(at_most, at_zero[0, rows]), at_most)
+        below = np.where(psi > 0, np.minimum(below, at_zero[1, rows]), below)
         at_most = np.maximum(at_most, ndtri_exp(log_chance_of_none(data, psi, rows, silent[rows])))
         below = np.where(blind[rows] | quiet[rows], np.minimum(below, guarded(psi, rows)), below)
         return np.where(blind[rows], np.inf, at_most), below

@@ -152,7 +152,7 @@ def _maximise(source: Source, width: int, rows: Rows, start: Array | None) -> Ar
 
 def _begin(data: Channels) -> list[Any]:
     """A guess, the first channel's own estimate, and two kinds of data that need no climb."""
-    own = (data.on[0] - data.off[0] / data.t[0]) * data.u[0] / data.calibration[0]
+    own = Channels(*(column[:1] for column in data)).own_estimates()[0]
     return [*data.guess(), own, data.blind, (data.on + data.off).min(axis=0) <= 2 * TINY]
 
 
@@ -214,9 +214,12 @@ def _highest_mode(source: Source, width: int, rows: Rows, found: Array, spread: 
         data = source(rows)
         return data.slope(data.fit(psi))
 
-    nodes = _nodes(source(rows), found, spread)
-    rising = in_blocks(slope, width, nodes.ravel(), np.tile(rows, len(nodes))) > 0
-    rising = rising.reshape(nodes.shape)
+    data = source(rows)
+    nodes, own = _nodes(data, found, spread), data.own_estimates()
+    # Outside the channels' own estimates, they all pull the same way.
+    rising = nodes < own.min(axis=0)
+    index, owner = np.nonzero(~rising & (nodes <= own.max(axis=0)))
+    rising[index, owner] = in_blocks(slope, width, nodes[index, owner], rows[owner]) > 0
     index, owner = np.nonzero(rising[:-1] & ~rising[1:])
     low, high = nodes[index, owner], nodes[index + 1, owner]
     new = (found[owner] < low) | (found[owner] > high)

@@ -47,6 +47,10 @@ class Channels(NamedTuple):
         """Which data sets have no efficiency counts at all."""
         return self.calibration.max(axis=0) <= TINY
 
+    def own_estimates(self) -> Array:
+        """What each channel alone would estimate."""
+        return (self.on - self.off / self.t) * self.u / self.calibration
+
     def fit(self, psi: Array) -> Means:
         """Maximise over β and γ at fixed ψ: a quadratic, arranged so that nothing cancels."""
         on, off, calibration, t, u = self

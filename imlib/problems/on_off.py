@@ -42,7 +42,7 @@ def on_off(
         The counts where a signal could be, and where none can, up to 10¹⁵. Arrays are a batch.
         Only "r" and "rstar" take fractions.
     t : array_like
-        The exposure of `off` over that of `on`, from 10⁻¹⁵ to 10¹⁵.
+        The exposure of `off` over that of `on`, from 10⁻⁹ to 10¹⁵.
     background : array_like
         The known β, in place of `off` and `t`.
     method : {"profile_im", "cls", "r", "rstar"}

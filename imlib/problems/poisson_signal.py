@@ -48,8 +48,8 @@ def poisson_signal(
         The counts y₁, y₂ and y₃, up to 10¹⁵, with up to 10⁵ channels along `axis`. Other axes are
         a batch of data sets. Only "bootstrap" needs whole numbers.
     t, u : array_like
-        The known exposures, from 10⁻¹⁵ to 10¹⁵: one number, one for each channel, or an array
-        that broadcasts against the counts.
+        The known exposures: one number, one for each channel, or an array that broadcasts against
+        the counts. They may reach 10¹⁵, from 10⁻⁹ for t and from 10⁻¹⁵ for u.
     method : {"rstar", "r", "rstar_bayes", "bootstrap"}
         All are approximate. "r" is the plain likelihood root, which is poor with zero counts.
         "rstar" and "rstar_bayes", whose prior is Tibshirani's, allow for zeros as
@@ -66,8 +66,10 @@ def poisson_signal(
 
     Notes
     -----
-    Sparse or conflicting channels can give the likelihood several modes. The estimate is then the
-    highest, and a root is held level where it would turn back, so a region spans them all.
+    Sparse or conflicting channels can give the likelihood several modes. A scan of ψ then finds
+    the highest, and holds a root level where it would turn back, so a region spans them all. That
+    takes about a hundred times longer. The bootstrap's W moves in steps, and can rise a little
+    where counts tie.
 
     Examples
     --------
@@ -120,9 +122,10 @@ def poisson_signal(
 
 
 def exposure(name: str, value: Any) -> Array:
-    """A checked exposure."""
-    array = checks.values(name, value, "positive")
-    checks.require_values((array >= 1e-15) & (array <= 1e15), name, array, "from 1e-15 to 1e15")
+    """A checked exposure. Below t = 10⁻⁹, rounding in the background can swamp the signal."""
+    array, least = checks.values(name, value, "positive"), "1e-9" if name == "t" else "1e-15"
+    usable = (array >= float(least)) & (array <= 1e15)
+    checks.require_values(usable, name, array, f"from {least} to 1e15")
     return array
 
 

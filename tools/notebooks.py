@@ -88,6 +88,7 @@ def execute(
                 cwd=source.parent,
                 progress_bar=False,
                 request_save_on_cell_execute=False,
+                extra_arguments=["--log-level=CRITICAL"],  # it logs its own shutdown as an error
                 config=Config(KernelManager=kernel_sockets(Path(scratch))),
             )
         except papermill.PapermillExecutionError as error:

@@ -104,6 +104,7 @@ def poisson_signal(
         profile.spread.reshape(shape),
         space,
         start=np.nan_to_num(estimate, posinf=0, neginf=0),
+        failure="the channels contradict each other too strongly to correct r; use method 'r'",
     )
     if method == "bootstrap":
         significance = channel_bootstrap.simulated(significance, profile, data, n_resamples, rng)

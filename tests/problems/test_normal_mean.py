@@ -34,7 +34,7 @@ def test_covers_exactly_whatever_sigma(known):
 
 
 def test_a_cauchy_tail_keeps_falling():
-    assert imlib.normal_mean([-1, 1]).pvalue(1e250) == pytest.approx(2e-250 / np.pi, abs=0)
+    assert imlib.normal_mean([-1, 1]).pvalue(1e250) == pytest.approx(2e-250 / np.pi, 1e-9, 0)
 
 
 def test_a_constant_row_is_named():

@@ -189,7 +189,7 @@ def judge(family, rng):
                 y,
                 lambda **named: dist(**family.arguments(**named)),
                 start=dict(zip(names, reference.positive * 1.0, strict=True)),
-                bounds={name: (0, None) for name in np.array(names)[reference.positive].tolist()},
+                bounds=dict.fromkeys(np.array(names)[reference.positive].tolist(), (0, None)),
                 interest=names[index],
             )
             ends = tuple(result.interval())

@@ -54,10 +54,7 @@ class Root:
         profile = self.profile
         profile.require_unchanged()
         if self.log_q is None:
-            root = self._roots(psi)[0]
-            # Within rounding of the maximum, the fall of the likelihood is all error.
-            wald = (profile.centre - psi) / profile.error
-            return np.where(np.abs(wald) < profile.top.noise ** (1 / 3), wald, root)
+            return self._roots(psi)[0]
         centre, error = np.full((2, psi.size), [[profile.centre], [profile.error]])
         return roots.rstar(self._roots, psi, centre, error, (), REAL, self.window)
 
@@ -103,33 +100,33 @@ class Root:
         profile, failed = self.profile, np.full(targets.size, np.nan)
         if np.abs(targets).min() < 0.5:
             return failed
-        fits, rows = profile.guess(-targets), np.arange(targets.size)
-        last_root = last_correction = correction = np.zeros(targets.size)
-        for count in range(12):
+        fits, rows, zeros = profile.guess(-targets), np.arange(targets.size), 0 * targets
+        last_root = last_correction = correction = zeros
+        for count in range(16):
             step = profile.climber.propose(fits, rows)
-            if not (step.defined & step.concave).all():
-                return failed
+            if not (step.defined & step.concave & (step.length < 2)).all():
+                if count:
+                    return failed
+                # The likelihood is far from quadratic, so creep out from nearer the estimate.
+                fits = profile.guess(-targets / 4)
+                continue
             fits.point += step.move
             fits.value += step.gain
-            root = roots.signed_root(-fits.slope, profile.top.value - fits.value)
-            root = np.copysign(root, targets)
+            root = roots.signed_root(targets, profile.top.value - fits.value)
             if self.log_q is not None:
-                known = root, self.log_q(fits)
-                correction = roots.root_and_correction(
-                    lambda _, k=known: k, root, 0 * root, 0 * root, ()
-                )[1]
+                correction = _correction(root, self.log_q(fits))
+            if not ((np.abs(correction) < 1.5) & (fits.slope * targets > 0)).all():
+                return failed
             # The correction changes slowly, and its slope in r comes from the last two steps.
-            tilt = (correction - last_correction) / (root - last_root) if count > 1 else 0 * root
+            tilt = (correction - last_correction) / (root - last_root) if count > 1 else zeros
             tilt = np.where(np.abs(tilt) < 0.5, tilt, 0)
             shift = (root + correction - targets) / (1 + tilt) * root / fits.slope
-            if not (np.abs(correction) < 1.5).all() or not (fits.slope * targets > 0).all():
-                return failed
             last_root, last_correction = root, correction
-            fits.point += np.clip(shift, -2, 2)[:, None] * fits.frame[:, :, 0]
+            fits.point += np.clip(shift, -0.7, 0.7)[:, None] * fits.frame[:, :, 0]
             if (step.settled & (step.length + np.abs(shift) < 1e-5 + step.tolerance)).all():
                 psi, depth = profile.interest(fits.point), profile.top.value - fits.value
-                inward = (psi - profile.centre) * targets >= 0
-                return failed if inward.any() or highest(profile.climber, fits, psi, depth) else psi
+                past_pole = ((psi - profile.centre) * targets >= 0).any()
+                return failed if past_pole or highest(profile.climber, fits, psi, depth) else psi
         return failed
 
     def _require_monotone(self, ends: Array) -> None:
@@ -147,11 +144,16 @@ class Root:
         checks.require(not (values > np.fmin.accumulate(values) + 0.02).any(), _NOT_MONOTONE)
 
 
+def _correction(root: Array, log_q: Array) -> Array:
+    """What r* adds to r, well away from the estimate."""
+    return roots.root_and_correction(lambda _: (root, log_q), root, 0 * root, 0 * root, ())[1]
+
+
 def crossings(
     score: Callable[[Array], Any], targets: Array, profile: Profile, precision: float
 ) -> Array:
     """Where a costly, inexact score crosses each target, to `precision` standard errors."""
-    if profile.has_pole():
+    if profile.has_pole(np.abs(targets).max() + 0.5):
         far = np.ravel(score(np.array([-math.inf, math.inf])))
         if not np.abs(far).min() > np.abs(targets).max():
             raise PoleError

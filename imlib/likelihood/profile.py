@@ -14,6 +14,8 @@ from imlib.likelihood.roots import signed_root
 from imlib.likelihood.walk import Walk
 
 _NEAR = 3.0
+# If r gets this large, the tail at an infinite ψ is under 2e-12, and is taken to be 0.
+_CERTAIN = 7.0
 
 
 class Profile:
@@ -43,12 +45,12 @@ class Profile:
         step = max(2**20 // (stencil_size(size) * size), 1)
         return Fits.joined([self._fit(psi[i : i + step]) for i in range(0, psi.size, step)])
 
-    def has_pole(self) -> bool:
-        """Whether ψ passes through infinity, as a ratio can, before r is large."""
+    def has_pole(self, root: float = _CERTAIN) -> bool:
+        """Whether ψ passes through infinity, as a ratio can, before r reaches `root`."""
         if self.interest.index is not None:
             return False
         for walk in self.walks.values():
-            walk.extend(math.inf, 10)
+            walk.extend(math.inf, root)
         return any(walk.pole for walk in self.walks.values())
 
     def require_unchanged(self) -> None:
@@ -76,14 +78,17 @@ class Profile:
         """r; NaN where the fit failed or is higher than the supposed maximum."""
         drop = self.top.value - fits.value
         sound = fits.level & (drop > -1e-6 - 100 * self.top.noise)
-        return np.where(sound, signed_root(self.centre - psi, drop), np.nan)
+        # Very near the maximum the drop is all rounding error, and r is Wald's statistic.
+        wald = (self.centre - psi) / self.error
+        near = np.abs(wald) < 3 * self.top.noise ** (1 / 3)
+        return np.where(near, wald, np.where(sound, signed_root(wald, drop), np.nan))
 
     def root_anywhere(self, psi: Array) -> tuple[Array, Fits]:
         """r and its fits, with their limits where ψ is infinite or beyond the end of a walk."""
         fits, certain = self.guess(np.zeros(psi.size)), np.zeros(psi.size, bool)
         if np.isinf(psi).any():
             for side, walk in self.walks.items():
-                walk.extend(math.inf if side * math.inf in psi else -math.inf, 10)
+                walk.extend(math.inf if side * math.inf in psi else -math.inf, _CERTAIN)
             if self.has_pole():
                 psi = np.where(np.isinf(psi), self.centre + np.sign(psi) * 1e8 * self.error, psi)
         if (finite := np.isfinite(psi)).any():
@@ -91,9 +96,9 @@ class Profile:
         if not any(walk.pole for walk in self.walks.values()):
             for side, walk in self.walks.items():
                 beyond = ~fits.level & (side * psi > side * walk.psi[-1])
-                certain |= beyond & ~finite & (walk.roots[-1] >= 10)
+                certain |= beyond & ~finite & (walk.roots[-1] >= _CERTAIN)
                 certain |= beyond & (not walk.flat and walk.rules_out_the_rest())
-                fits[beyond & (~finite | walk.has_limit())] = walk.stations[-1]
+                fits[beyond & (~finite | walk.has_limit())] = walk.last()
         else:
             # A walk ends where the ratio is 0/0. No fit is possible there, but r is stationary.
             for walk in self.walks.values():

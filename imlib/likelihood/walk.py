@@ -71,6 +71,12 @@ class Walk:
         warped = any(self.interest.space.warped)
         return self.flat or abs(psi) > 1e250 or (warped and abs(self.psi[-1]) > 575)
 
+    def last(self) -> Fits:
+        """The last station, or a regular one that is all but as far."""
+        pairs = zip(self.stations[::-1], self.roots[::-1], strict=True)
+        close = (fit for fit, root in pairs if fit.regular[0] and root > self.roots[-1] - 1e-3)
+        return next(close, self.stations[-1])
+
     def rules_out_the_rest(self) -> bool:
         """Whether r is immense, or ψ has all but stopped as r rises: the end of its range."""
         stopped = abs(self.stations[-1].rate[0]) < 1e-3 * self.interest.error
@@ -115,9 +121,7 @@ class Walk:
         # Far out on a plateau, a density can be rounding error alone.
         clear = fit.noise[0] < 1e-6 + 1e3 * top.noise[0] or root > 10
         if onwards and clear and fit.level[0] and fit.rate[0] > 0:
-            self.flat = abs(root - self.roots[-1]) < 1e-7 and self._stride > 1
-            if any(self.interest.space.warped) and 5 < abs(psi[0] - self.psi[0]) < 50:
-                self.flat |= bool(abs(fit.slope[0] / fit.rate[0]) < 3e-6 * root)
+            self.flat = abs(root - self.roots[-1]) < 1e-7 + 10 * fit.noise[0] and self._stride > 0.1
             self.pole = self.pole or wrapped * len(self.psi)
             self.stations.append(fit)
             self.psi.append(float(psi[0]))

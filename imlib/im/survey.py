@@ -19,6 +19,7 @@ _OFFSETS = np.array(
 _FINE_OFFSETS = np.sinh(np.interp(np.arange(114) / 6, np.arange(20), np.arcsinh([0, *_OFFSETS])))
 # The farthest check, a factor of 1e100, at which a pivot can still square ψ.
 _LOG_REACH = 230.0
+_LAST_LOG = 695.0
 
 _ADVICE = "If psi is restricted, give bounds"
 
@@ -106,12 +107,17 @@ def _locate(
     # The search resolves only 1e-18 of its scale, so a far smaller spread needs another pass.
     for _ in range(40):
         roots = find_crossing(excess, centre[rows], scale[rows], lowest, highest)
+        if any(space.warped):
+            # A formula that fails among the last floats before a bound has not crossed there.
+            roots = np.where(np.abs(roots) > _LAST_LOG, roots * np.inf, roots)
         roots = roots.reshape(targets.size, -1)
         estimate = roots[1] / 2 + roots[-2] / 2
         found = np.where(np.isfinite(roots), roots, np.nan)
-        first, last = np.fmin.reduce(found), np.fmax.reduce(found)
+        first = np.fmin.reduce(found)
         centre = np.where(np.isfinite(estimate), estimate, np.where(first == first, first, centre))
-        width = last / 2 - first / 2
+        # The nearer side sets the spread: the other may only approach its target, far away.
+        gaps = np.abs(found[[0, -1]] - centre)
+        width = np.nan_to_num(np.fmin.reduce(np.where(gaps > 0, gaps, np.nan)))
         floor = np.maximum(1e-15 * np.abs(centre), 1e-300)
         blurred = (width < 1e-9 * scale) & (scale > 1e3 * floor) & ~np.isnan(found).any(axis=0)
         spread = np.where(
@@ -131,7 +137,7 @@ def _check(
     Returns the farthest ψ on each side at which W is defined, and whether it is level there.
     """
     shape, columns = association.start.shape, np.arange(sign.size)
-    cheap = not shape and (association.fixed or association.vectorized)
+    cheap = association.vectorized or (association.fixed and sign.size <= 100)
     steps = np.append(_FINE_OFFSETS[1:] if cheap else _OFFSETS, 1e100)[:, None] * spread
     if any(space.warped):
         steps = np.minimum(steps, _LOG_REACH / 2)

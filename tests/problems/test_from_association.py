@@ -169,7 +169,7 @@ def test_far_tails():
     student = from_association(lambda psi: -psi, stats.t(1000), start=1)
     assert student.zscore(-100) == pytest.approx(imlib.special.t_score(100, 1000), rel=1e-5)
     count = from_association(lambda m: 400, lambda m: stats.poisson(m), start=1, bounds=POSITIVE)
-    assert count.zscore(1) == pytest.approx(-imlib.special.gamma_score(1, 400), rel=1e-5)
+    assert count.zscore(1) == pytest.approx(-imlib.special.gamma_score(-np.log(400), 400), rel=1e-5)
 
 
 @pytest.mark.parametrize("start", [-10, 0, 0.6, 50])

@@ -14,7 +14,7 @@ from imlib.core.inference import Inference
 from imlib.core.significance import Significance
 from imlib.core.space import Space
 from imlib.im import two_counts
-from imlib.likelihood import one_channel, zeros
+from imlib.likelihood.counts import one_channel, zeros
 from imlib.problems.poisson_signal import exposure
 
 _SIGNALS = Space(0.0, closed=True, linear=True)

@@ -11,10 +11,11 @@ from imlib.core.inference import Inference
 from imlib.core.search import Rows
 from imlib.core.significance import Significance
 from imlib.core.space import REAL, Space
-from imlib.likelihood import channel_bootstrap, channel_roots, zeros
 from imlib.likelihood.bootstrap import N_RESAMPLES
-from imlib.likelihood.channel_profile import maximise
-from imlib.likelihood.channels import TINY, Channels
+from imlib.likelihood.counts import resampling, zeros
+from imlib.likelihood.counts.channels import TINY, Channels
+from imlib.likelihood.counts.profile import maximise
+from imlib.likelihood.counts.scores import first_order, higher_order
 
 MAX_CHANNELS = 10**5
 
@@ -53,7 +54,7 @@ def poisson_signal(
     method : {"rstar", "r", "rstar_bayes", "bootstrap"}
         All are approximate. "r" is the plain likelihood root, which is poor with zero counts.
         "rstar" and "rstar_bayes", whose prior is Tibshirani's, allow for zeros as
-        `imlib.likelihood.zeros` describes. With one channel of well-known efficiency, enumeration
+        `imlib.likelihood.counts.zeros` describes. With one channel of well-known efficiency, enumeration
         shows that the 95% upper limit of r* covers at least 0.90; `on_off` keeps the full level.
     nonnegative : bool
         Whether regions and p-values rule out ψ < 0. The roots are the same either way.
@@ -86,9 +87,9 @@ def poisson_signal(
     width, count = data.on.shape
     profile = maximise(data.take, count, width)
     if method in ("r", "bootstrap"):
-        scores = channel_roots.first_order(profile)
+        scores = first_order(profile)
     else:
-        scores = channel_roots.higher_order(profile, data, bayes=method == "rstar_bayes")
+        scores = higher_order(profile, data, bayes=method == "rstar_bayes")
     blind = data.blind
 
     def score(psi: Array, rows: Rows) -> tuple[Array, Array]:
@@ -107,7 +108,7 @@ def poisson_signal(
         failure="the channels contradict each other too strongly to correct r; use method 'r'",
     )
     if method == "bootstrap":
-        significance = channel_bootstrap.simulated(significance, profile, data, n_resamples, rng)
+        significance = resampling.simulated(significance, profile, data, n_resamples, rng)
     notes = [
         (blind, "With no efficiency counts the efficiency may be 0, so there is no upper limit.")
     ]

@@ -10,9 +10,9 @@ from imlib.core.checks import Array, Seed
 from imlib.core.search import Rows
 from imlib.core.significance import Significance
 from imlib.likelihood.bootstrap import bootstrap
-from imlib.likelihood.channel_profile import Profile, in_blocks, maximise
-from imlib.likelihood.channel_roots import guarded_root, log_chance_of_none
-from imlib.likelihood.channels import TINY, Channels
+from imlib.likelihood.counts.channels import TINY, Channels
+from imlib.likelihood.counts.profile import Profile, in_blocks, maximise
+from imlib.likelihood.counts.scores import guarded_root, log_chance_of_none
 
 # Beyond this mean, a skewness correction gives the Poisson distribution function to 1e-6.
 _LARGE_MEAN = 1e5

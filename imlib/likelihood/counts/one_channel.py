@@ -7,8 +7,8 @@ The counts are y₁ ~ Poisson(ψ + β) and y₂ ~ Poisson(βt). For a known back
 import numpy as np
 
 from imlib.core.checks import Array
+from imlib.likelihood.counts.zeros import HALF, overlapping_tails
 from imlib.likelihood.roots import root_and_correction, signed_root
-from imlib.likelihood.zeros import HALF, overlapping_tails
 from imlib.special import half_deviance
 
 
@@ -32,7 +32,7 @@ def root(psi: Array, on: Array, off: Array, t: Array) -> Array:
 
 
 def modified_root(psi: Array, on: Array, off: Array, t: Array) -> tuple[Array, Array]:
-    """The two scores of r*, under the rules of `imlib.likelihood.zeros`."""
+    """The two scores of r*, under the rules of `imlib.likelihood.counts.zeros`."""
     known = t == np.inf
     raised = np.maximum(on, HALF), np.where(known, off, np.maximum(off, HALF)), t
     correction = root_and_correction(_roots, psi, *estimate_and_error(*raised), raised)[1]

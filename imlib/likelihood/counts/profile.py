@@ -9,7 +9,7 @@ import numpy as np
 
 from imlib.core.checks import Array, Mask
 from imlib.core.search import Rows, find_crossing
-from imlib.likelihood.channels import TINY, Channels, Means
+from imlib.likelihood.counts.channels import TINY, Channels, Means
 from imlib.likelihood.roots import signed_root
 
 Source: TypeAlias = Callable[[Rows], Channels]

@@ -7,11 +7,11 @@ import numpy as np
 
 from imlib.core.checks import Array, Mask
 from imlib.core.search import Rows
-from imlib.likelihood.channel_profile import Profile, in_blocks
-from imlib.likelihood.channels import TINY, Channels
-from imlib.likelihood.envelope import Envelope, Scores
+from imlib.likelihood.counts.channels import TINY, Channels
+from imlib.likelihood.counts.envelope import Envelope, Scores
+from imlib.likelihood.counts.profile import Profile, in_blocks
+from imlib.likelihood.counts.zeros import HALF, overlapping_tails
 from imlib.likelihood.roots import root_and_correction
-from imlib.likelihood.zeros import HALF, overlapping_tails
 
 _NEAR_ZERO = np.append(0, np.geomspace(1e-3, 1, 15))[:, None]
 
@@ -27,7 +27,7 @@ def first_order(profile: Profile) -> Scores:
 
 @np.errstate(all="ignore")
 def higher_order(profile: Profile, data: Channels, bayes: bool) -> Scores:
-    """The two scores of r* or the Bayesian r*, under the rules of `imlib.likelihood.zeros`."""
+    """The two scores of r* or the Bayesian r*, under the rules of `imlib.likelihood.counts.zeros`."""
     present, on, off = data.present, data.on.sum(axis=0), data.off.sum(axis=0)
     number = present.sum(axis=0)
     sparse = ((data.on < HALF / number) & present).any(axis=0)

@@ -54,8 +54,9 @@ def poisson_signal(
     method : {"rstar", "r", "rstar_bayes", "bootstrap"}
         All are approximate. "r" is the plain likelihood root, which is poor with zero counts.
         "rstar" and "rstar_bayes", whose prior is Tibshirani's, allow for zeros as
-        `imlib.likelihood.counts.zeros` describes. With one channel of well-known efficiency, enumeration
-        shows that the 95% upper limit of r* covers at least 0.90; `on_off` keeps the full level.
+        `imlib.likelihood.counts.zeros` describes. With one channel of well-known efficiency,
+        enumeration shows that the 95% upper limit of r* covers at least 0.90; `on_off` keeps the
+        full level.
     nonnegative : bool
         Whether regions and p-values rule out ψ < 0. The roots are the same either way.
     axis : int

@@ -27,7 +27,7 @@ def first_order(profile: Profile) -> Scores:
 
 @np.errstate(all="ignore")
 def higher_order(profile: Profile, data: Channels, bayes: bool) -> Scores:
-    """The two scores of r* or the Bayesian r*, under the rules of `imlib.likelihood.counts.zeros`."""
+    """The two scores of r* or the Bayesian r*, under the rules in `zeros`."""
     present, on, off = data.present, data.on.sum(axis=0), data.off.sum(axis=0)
     number = present.sum(axis=0)
     sparse = ((data.on < HALF / number) & present).any(axis=0)

@@ -11,6 +11,7 @@ import ast
 import copy
 import hashlib
 import json
+import multiprocessing
 import os
 import re
 import shutil
@@ -179,8 +180,13 @@ def run_all(job: Callable[[Path], str], sources: list[Path], jobs: int) -> list[
             except Exception as error:
                 failed.append(running[future])
                 print(f"FAILED {os.path.relpath(failed[-1])}: {error}\n", file=sys.stderr)
+    except KeyboardInterrupt:
+        # A worker would go on to the notebooks queued for it. Its kernel ends when it does.
+        for worker in multiprocessing.active_children():
+            worker.kill()
+        sys.exit(130)
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown()
     return failed
 
 

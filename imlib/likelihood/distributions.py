@@ -61,11 +61,11 @@ def split(returned: Any) -> tuple[tuple[bool, list[Distribution]], list[Any]]:
         if hasattr(one, "dist") and hasattr(one, "kwds"):
             distributions.append(Distribution(one.dist, (None,) * len(one.args) + tuple(one.kwds)))
             arguments += [*one.args, *one.kwds.values()]
-        elif hasattr(one, "cdf") and (hasattr(one, "logpdf") or hasattr(one, "logpmf")):
+        elif any(hasattr(one, name) for name in ("ppf", "icdf")) and hasattr(one, "cdf"):
             distributions.append(Distribution(one))
         else:
             raise ValueError(
-                "model must return a SciPy distribution such as stats.norm(mean, sd), or a tuple "
-                f"of them, but it returned {type(one).__name__}"
+                "model must return a univariate SciPy distribution such as stats.norm(mean, sd), "
+                f"or a tuple of them, but it returned {type(one).__name__}"
             )
     return (several, distributions), arguments

@@ -18,6 +18,7 @@ from imlib.likelihood.distributions import Distribution, split
 from imlib.likelihood.parameters import Parameters
 
 MAX_OBSERVATIONS = 10**6
+MAX_WORK = 10**8
 
 
 @contextmanager
@@ -59,6 +60,8 @@ class Model:
             self.width += y.size
             self.constant += float(distribution.omitted(y)[kept].sum())
         checks.require_size("data", self.width, MAX_OBSERVATIONS, "observations")
+        work = self.width * parameters.size**2
+        checks.require_size("the model", work, MAX_WORK, "observations times parameters squared")
         self.y = np.concatenate([sample.y for sample in self.samples])
         self.kept = np.concatenate([np.arange(self.width)[s.columns][s.kept] for s in self.samples])
         self._require_shapes()
@@ -110,7 +113,7 @@ class Model:
                     arguments = [distribution.log_density([], self.samples[index].y[0])]
                 except TypeError:
                     raise ValueError(
-                        f"model must return a distribution with its parameters, as in "
+                        "model must return a distribution with its parameters, as in "
                         f"stats.{distribution.name}(...), but it returned the family alone"
                     ) from None
             for shape in map(np.shape, arguments):

@@ -1,188 +1,30 @@
-"""r, r* and the bootstrap for a user's model, as significance functions."""
+"""A root of a user's model, as the significance function that a result is built on."""
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtri
 
 from imlib.core import checks
-from imlib.core.checks import Array, Mask, Seed
+from imlib.core.checks import Array
 from imlib.core.region import Region
-from imlib.core.search import Rows, find_crossing
+from imlib.core.search import Rows
 from imlib.core.significance import Significance
-from imlib.core.space import REAL
-from imlib.likelihood import roots
-from imlib.likelihood.bootstrap import bootstrap
-from imlib.likelihood.derivatives import step_size
 from imlib.likelihood.model import quietly
-from imlib.likelihood.modes import highest
-from imlib.likelihood.newton import Climber, Fits
-from imlib.likelihood.profile import Profile
-from imlib.likelihood.walk import UNDERFLOW
+from imlib.likelihood.model_roots import PoleError, Root
 
-FAILURE = (
-    "at some value of the interest parameter the other parameters have no regular maximum: it is "
-    "on a bound, at infinity or at the edge of the support, or the fit did not converge"
+_FAILURE = (
+    "at some value of the interest parameter there is no regular maximum over the others: it is on "
+    "a bound, at infinity or at the edge of the support, or the interest function is not smooth "
+    "there, or the fit did not converge"
 )
 _POLE = (
     "the interest parameter passes through infinity at parameters that fit the data well, as a "
     "ratio does when its denominator may be 0. Its region is then two rays or the whole line, "
     "which only method='r' gives, and only as a two-sided region"
 )
-_NOT_MONOTONE = (
-    "r* is not monotone for these data, which are too few or too extreme for its expansion; use "
-    "method='bootstrap', or an IM such as gamma_mean's method='im'"
-)
-
-
-class PoleError(Exception):
-    """ψ = ±∞ is plausible, at finite values of the parameters."""
-
-
-class Root:
-    """r, or r* if `log_q` is given, as a function of ψ on its search scale."""
-
-    def __init__(self, profile: Profile, log_q: Callable[[Fits], Array] | None = None) -> None:
-        self.profile, self.log_q = profile, log_q
-        # Derivatives by differences are less exact than formulas, so 0/0 is given a wide berth.
-        self.window = min(max(0.1, 2 * float(step_size(profile.top.noise)[0]) ** 0.5), 0.5)
-
-    def __call__(self, psi: Array) -> Array:
-        profile = self.profile
-        profile.require_unchanged()
-        if self.log_q is None:
-            return self._roots(psi)[0]
-        centre, error = np.full((2, psi.size), [[profile.centre], [profile.error]])
-        return roots.rstar(self._roots, psi, centre, error, (), REAL, self.window)
-
-    def ends(self, targets: Array) -> Array:
-        """Where the root takes each value."""
-        self.profile.require_unchanged()
-        found = self._joint_newton(targets)
-        if np.isnan(found).any():
-            found = crossings(self, targets, self.profile, 1e-7)
-            self._require_monotone(found)
-        return found
-
-    def rays(self, size: float) -> Region:
-        """Where |r| < `size`, if that takes in ψ = ±∞: all but a gap about the worst ψ."""
-        from scipy.optimize import brentq
-
-        centre, error = self.profile.centre, self.profile.error
-
-        def excess(angles: Array) -> Array:
-            return np.abs(self(centre + error * np.tan(np.atleast_1d(angles)))) - size
-
-        angles = np.linspace(0, np.pi, 129)
-        (outside,) = np.nonzero(excess(angles) > 0)
-        if not outside.size:
-            return Region(-math.inf, math.inf)
-        brackets = angles[[[outside[0] - 1, outside[0]], [outside[-1], outside[-1] + 1]]]
-        gap = np.sort(np.tan([brentq(lambda a: excess(a)[0], *b, xtol=1e-11) for b in brackets]))
-        return Region(-math.inf, math.inf, gap=(centre + error * gap[0], centre + error * gap[1]))
-
-    def _roots(self, psi: Array) -> tuple[Array, Array]:
-        psi, repeats = np.unique(psi, return_inverse=True)
-        root, fits = self.profile.root_anywhere(psi)
-        log_q = np.full(psi.size, np.nan)
-        if self.log_q is not None and (usable := fits.regular & np.isfinite(root)).any():
-            log_q[usable] = self.log_q(fits[usable])
-        # With no q, r will do where it is immense, and at an end, where only its sign matters.
-        plain = ~np.isfinite(log_q) & (np.isinf(psi) | (np.abs(root) > UNDERFLOW))
-        log_q = np.where(np.isfinite(log_q), log_q, np.nan)
-        return root[repeats], np.where(plain, np.log(np.abs(root)), log_q)[repeats]
-
-    def _joint_newton(self, targets: Array) -> Array:
-        """Solve for the nuisance parameters and for ψ together. NaN unless all goes smoothly."""
-        profile, failed = self.profile, np.full(targets.size, np.nan)
-        if np.abs(targets).min() < 0.5:
-            return failed
-        fits, rows, zeros = profile.guess(-targets), np.arange(targets.size), 0 * targets
-        last_root = last_correction = correction = zeros
-        for count in range(16):
-            step = profile.climber.propose(fits, rows)
-            if not (step.defined & step.concave & (step.length < 2)).all():
-                if count:
-                    return failed
-                # The likelihood is far from quadratic, so creep out from nearer the estimate.
-                fits = profile.guess(-targets / 4)
-                continue
-            fits.point += step.move
-            fits.value += step.gain
-            root = roots.signed_root(targets, profile.top.value - fits.value)
-            if self.log_q is not None:
-                correction = _correction(root, self.log_q(fits))
-            if not ((np.abs(correction) < 1.5) & (fits.slope * targets > 0)).all():
-                return failed
-            # The correction changes slowly, and its slope in r comes from the last two steps.
-            tilt = (correction - last_correction) / (root - last_root) if count > 1 else zeros
-            tilt = np.where(np.abs(tilt) < 0.5, tilt, 0)
-            shift = (root + correction - targets) / (1 + tilt) * root / fits.slope
-            last_root, last_correction = root, correction
-            fits.point += np.clip(shift, -0.7, 0.7)[:, None] * fits.frame[:, :, 0]
-            if (step.settled & (step.length + np.abs(shift) < 1e-5 + step.tolerance)).all():
-                psi, depth = profile.interest(fits.point), profile.top.value - fits.value
-                past_pole = ((psi - profile.centre) * targets >= 0).any()
-                return failed if past_pole or highest(profile.climber, fits, psi, depth) else psi
-        return failed
-
-    def _require_monotone(self, ends: Array) -> None:
-        profile = self.profile
-        if self.log_q is None:
-            return
-        # Where the correction is large, the first crossing may not be the only one.
-        span = [-3, 3] if abs(self(np.array([profile.centre]))[0]) > 1 else [0]
-        offsets = np.append(
-            ends[np.isfinite(ends)] - profile.centre, profile.error * np.array(span)
-        )
-        offsets = np.arcsinh(offsets / profile.error)
-        grid = np.sinh(np.linspace(offsets.min(), offsets.max(), 25))
-        values = self(profile.centre + profile.error * grid)
-        checks.require(not (values > np.fmin.accumulate(values) + 0.02).any(), _NOT_MONOTONE)
-
-
-def _correction(root: Array, log_q: Array) -> Array:
-    """What r* adds to r, well away from the estimate."""
-    return roots.root_and_correction(lambda _: (root, log_q), root, 0 * root, 0 * root, ())[1]
-
-
-def crossings(
-    score: Callable[[Array], Any], targets: Array, profile: Profile, precision: float
-) -> Array:
-    """Where a costly, inexact score crosses each target, to `precision` standard errors."""
-    if profile.has_pole(np.abs(targets).max() + 0.5):
-        far = np.ravel(score(np.array([-math.inf, math.inf])))
-        if not np.abs(far).min() > np.abs(targets).max():
-            raise PoleError
-    bracket = np.array([[-math.inf], [math.inf]]).repeat(targets.size, axis=1)
-    undefined = np.zeros(bracket.shape, bool)
-
-    def excess(psi: Array, rows: Rows) -> Array:
-        found = score(psi)
-        if isinstance(found, tuple):
-            found = np.where(targets[rows] < 0, *found)
-        # The crossing may come before the values of ψ that have no score.
-        gap = np.where(
-            np.isnan(found), np.copysign(math.inf, profile.centre - psi), found - targets[rows]
-        )
-        end = (gap <= 0).astype(int)
-        bracket[end, rows], undefined[end, rows] = psi, np.isnan(found)
-        scale = np.maximum(np.abs(psi - profile.centre), profile.error)
-        narrow = (
-            np.diff(bracket[:, rows], axis=0)[0]
-            < np.where(undefined[:, rows].any(axis=0), 1e-2, precision) * scale
-        )
-        hit = np.abs(gap) < precision
-        undefined[:, rows[hit]] = False
-        return np.where(hit | narrow, 0, gap)
-
-    errors = np.full(targets.size, profile.error)
-    lowest, highest = (np.full(targets.size, end) for end in profile.interest.space.searchable)
-    found = find_crossing(excess, profile.centre - targets * errors, errors, lowest, highest)
-    return np.where(undefined.any(axis=0), np.nan, found)
 
 
 @dataclass(frozen=True, eq=False)
@@ -211,9 +53,9 @@ class ModelSignificance(Significance):
         at_ends = np.maximum(self.pvalues(low)[0], self.pvalues(high)[0])
         return np.where(closed | (low < high), np.maximum(greatest, at_ends), greatest)
 
-    def conflict(self, tail: float) -> Mask:
-        """None: a regular maximum is inside the space."""
-        return np.zeros((), bool)
+    def misfit(self) -> Array:
+        """No conflict is possible: a regular maximum is inside the space."""
+        return np.ones(())
 
     def _scores_anywhere(self, psi: Array, rows: Rows) -> tuple[Array, Array]:
         space = self.space
@@ -240,46 +82,7 @@ def significance(root: Root) -> ModelSignificance:
         np.asarray(space.from_search(np.asarray(profile.centre))),
         np.asarray(profile.error),
         space,
-        failure=FAILURE + advice,
+        failure=_FAILURE + advice,
         ends=root.ends,
         rays=root.rays if root.log_q is None else None,
     )
-
-
-def simulated(profile: Profile, n_resamples: int, rng: Seed) -> Significance:
-    """W by the parametric bootstrap of r."""
-    model, interest, root = profile.model, profile.interest, Root(profile)
-
-    def simulate_roots(psi: float, rng: np.random.Generator, size: int) -> Array:
-        target = interest.space.to_search(np.array([psi]))
-        fit = profile.fit(target) if np.isfinite(target[0]) else None
-        if fit is None or not fit.level[0]:
-            return np.zeros(size)  # The observed root is then a limit, and its sign decides.
-        shares = rng.random((size, model.width))
-        data = model.each(
-            fit.point.repeat(size, axis=0),
-            lambda d, arguments, columns, rows: d.call("ppf", arguments, shares[rows, columns]),
-        )
-        data, repeats = np.unique(data, axis=0, return_inverse=True)
-        starts = np.zeros(len(data), int)
-        held = Climber(model, interest, data).climb(
-            fit[starts], target[starts], steps=25, tolerance=2e-3
-        )
-        # A fit that runs off to infinity has still all but reached its greatest value.
-        free = Climber(model, None, data).climb(
-            held[np.arange(len(data))], steps=25, tolerance=2e-3
-        )
-        found = roots.signed_root(interest(free.point) - target, free.value - held.value)
-        observed = profile.root(target, fit)
-        return np.where(np.abs(found - observed) < 1e-5, observed, found)[repeats.ravel()]
-
-    result = bootstrap(
-        significance(root), simulate_roots, width=model.width, n_resamples=n_resamples, rng=rng
-    )
-
-    assert isinstance(result, ModelSignificance)
-
-    def score(psi: Array) -> tuple[Array, Array]:
-        return result.scores(interest.space.from_search(psi))
-
-    return replace(result, rays=None, ends=lambda targets: crossings(score, targets, profile, 2e-3))

@@ -1,14 +1,14 @@
 """Newton's method for many fits at once, free or with the interest parameter held fixed."""
 
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
 
 import numpy as np
 
 from imlib.core.checks import Array, Mask
 from imlib.core.search import Rows
+from imlib.likelihood.constraint import along_constraint, project
 from imlib.likelihood.derivatives import EPS, expand, stencil_size, step_size
+from imlib.likelihood.fits import Fits
 from imlib.likelihood.model import Interest, Model
 
 _LADDER = np.array([1, 2, 4, 16, 1 / 2, 1 / 4, 1 / 16, 1 / 64])
@@ -17,71 +17,29 @@ _STRIDE, _UNIT = 2.0, 100.0
 _PATIENCE = 5
 
 
-@dataclass
-class Fits:
-    """Fits in progress or finished, one to a row.
+@dataclass(frozen=True)
+class Step:
+    """Newton's proposal for each fit.
 
     Attributes
     ----------
-    point, value : ndarray
-        The parameters, and the log likelihood there.
-    frame : ndarray
-        Columns in whose coordinates the observed information is the identity. With ψ fixed, the
-        first column instead leads along the profile to higher ψ, and only the rest are whitened.
-    noise : ndarray
-        The rounding error of the log likelihood.
-    slope, rate : ndarray
-        With ψ fixed, the derivatives of the log likelihood and of ψ along the first column.
-    regular : ndarray of bool
-        The fit is at a smooth, isolated maximum.
-    level : ndarray of bool
-        The value has stopped rising, although the point may be drifting to a bound.
-    refined : ndarray of bool
-        Derivatives here need two step sizes.
+    move, gain : ndarray
+        The change in the point, and the rise in the log likelihood that it promises.
+    length, tolerance : ndarray
+        Its length in standard errors, and the length that rounding error alone could give.
+    defined, concave, settled : ndarray of bool
+        The derivatives exist; they point to a maximum; the frame and step size suited them.
+    flat : ndarray of bool
+        A parameter is far out on a plateau. Further on, many densities are all rounding error.
     """
 
-    point: Array
-    frame: Array
-    noise: Array
-    value: Array
-    slope: Array
-    rate: Array
-    regular: Mask
-    level: Mask
-    refined: Mask
-
-    @classmethod
-    def starting(cls, point: Array, frame: Array, noise: Any = 0.0) -> "Fits":
-        """Fits that have not begun."""
-        count, size = point.shape
-        frames, numbers = np.empty((count, size, size)), np.full((4, count), np.nan)
-        frames[:], numbers[0] = frame, noise
-        return cls(point.copy(), frames, *numbers, *np.zeros((3, count), bool))
-
-    @classmethod
-    def joined(cls, parts: list["Fits"]) -> "Fits":
-        """One after another."""
-        return cls(*map(np.concatenate, zip(*[vars(part).values() for part in parts], strict=True)))
-
-    def __getitem__(self, rows: Any) -> "Fits":
-        return Fits(*[array[rows] for array in vars(self).values()])
-
-    def __setitem__(self, rows: Any, other: "Fits") -> None:
-        for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True):
-            mine[rows] = theirs
-
-
-@dataclass(frozen=True)
-class Step:
-    """Newton's proposal: the move, its length in standard errors, and the length that is noise."""
-
     move: Array
-    length: Array
     gain: Array
+    length: Array
     tolerance: Array
-    settled: Mask
-    concave: Mask
     defined: Mask
+    concave: Mask
+    settled: Mask
     flat: Mask
 
 
@@ -105,163 +63,109 @@ class Climber:
         """Run each fit to its end, in place, or until it is bound for its row of `known`."""
         rows, live = np.arange(len(fits.point)), fits[:]
         strides, idle, stuck = np.ones(rows.size), np.zeros(rows.size), np.zeros(rows.size, bool)
-        if targets is not None:
-            live.point = self.project(live.point, live.frame[:, :, 0], targets)
+        if self.interest is not None and targets is not None:
+            live.point = project(self.interest, live.point, live.frame[:, :, 0], targets)
         for count in range(steps):
             step = self.propose(live, rows, stuck)
+            # A fit that has stopped rising is as near the top as its derivatives can take it.
             enough = np.maximum(step.tolerance, np.maximum(tolerance, 2e-5 * idle**2))
-            done = step.settled & (step.length <= enough)
-            moving = step.defined & ~done & ~step.flat
-            live.regular = done
-            gains = np.zeros(rows.size)
+            live.regular = done = step.settled & (step.length <= enough)
+            moving, gains = step.defined & ~done & ~step.flat, np.zeros(rows.size)
             if moving.any():
                 wide = (step.length > 0.7) | ~step.concave | (strides < 1) | (count > 7)
                 held = None if targets is None else targets[rows]
                 gains, failed = self._search(live, step, strides, moving, wide, rows, held)
                 strides = np.where(failed, np.where(wide, strides / 256, 0.5), 1.0)
                 strides[strides < 1e-9] = 1
-            idle = np.where(
-                gains > 1e-10 + 10 * live.noise, 0, idle + np.where(step.defined, 1, 0.4)
-            )
+            rising = gains > 1e-10 + 10 * live.noise
+            idle = np.where(rising, 0, idle + np.where(step.defined, 1, 0.4))
             stuck |= (gains < 1e-7) & (step.length > 1e-4) & (step.length < 1e-2)
-            live.level = (
-                done
-                | step.flat
-                | ((idle >= _PATIENCE) & step.defined & (step.gain < 1e-5 + 100 * live.noise))
-            )
-            over = done | live.level | (idle >= 2 * _PATIENCE) | ~np.isfinite(live.value)
+            spent = (idle >= _PATIENCE) & step.defined & (step.gain < 1e-5 + 100 * live.noise)
+            live.level = done | step.flat | spent
+            over = live.level | (idle >= 2 * _PATIENCE) | ~np.isfinite(live.value)
             if known is not None:
-                gap = np.linalg.solve(
-                    known.frame[rows], (live.point - known.point[rows])[..., None]
-                )
-                over |= ((gap * gap).sum(axis=(1, 2)) < 1) & (live.value < known.value[rows] + 1e-6)
-            if count == steps - 1:
-                over[:] = True
-            if over.any():
-                if done.any():
-                    live.point = np.where(done[:, None], live.point + step.move, live.point)
-                    live.value = np.where(done, live.value + step.gain, live.value)
+                near = known[rows].distance(live.point[:, None])[:, 0] < 1
+                over |= near & (live.value < known.value[rows] + 1e-6)
+            if (over := over | (count == steps - 1)).any():
+                live.point = np.where(done[:, None], live.point + step.move, live.point)
+                live.value = np.where(done, live.value + step.gain, live.value)
                 fits[rows[over]] = live[over]
                 if over.all():
                     break
-                live, rows, strides, idle, stuck = (
-                    live[~over],
-                    rows[~over],
-                    strides[~over],
-                    idle[~over],
-                    stuck[~over],
-                )
+                live, rows = live[~over], rows[~over]
+                strides, idle, stuck = strides[~over], idle[~over], stuck[~over]
         return fits
 
     def propose(self, fits: Fits, rows: Rows, refine: Mask | bool = False) -> Step:
         """Differentiate at each point, bring its frame up to date, and find Newton's step."""
-        point, frame, size = fits.point, fits.frame, fits.point.shape[1]
-        owners, longest = rows.repeat(stencil_size(size)), 0.1 / self._spans(frame).max(axis=1)
+        longest = 0.1 / self.spans(fits.frame).max(axis=1)
         steps = np.minimum(step_size(fits.noise), np.maximum(longest, 100 * np.sqrt(fits.noise)))
-        value, gradient, hessian, noise, fits.refined = expand(
-            lambda points: self.model.loglik(points, self.data, owners), point, frame, steps, refine
-        )
-        fixed = int(self.interest is not None)
-        if fixed:
-            frame, gradient, hessian = self._along_constraint(fits, steps, gradient, hessian)
-        defined = np.isfinite(hessian.sum(axis=(1, 2)) + noise)
-        if not defined.all():  # The stencil left the model's domain, so the next must be smaller.
-            gradient = np.where(defined[:, None], gradient, 0)
-            hessian = np.where(defined[:, None, None], hessian, -1e3 * np.eye(size))
-            frame, noise = (
-                np.where(defined[:, None, None], frame, fits.frame),
-                np.where(defined, noise, 0),
-            )
-        noise = np.maximum(noise, EPS * (np.abs(value) + self.model.width))
+        frame, gradient, hessian, noise, defined = self._differentiate(fits, rows, steps, refine)
 
+        fixed = int(self.interest is not None)
         information = -hessian[:, fixed:, fixed:]
         floor = np.fmin(np.maximum(10 * noise / steps**2, 1e-6), 1e-2)[:, None]
-        scales = np.maximum(np.abs(information.diagonal(0, 1, 2)), floor) ** -0.5
-        curvatures, axes = np.linalg.eigh(information * scales[:, None] * scales[:, :, None])
-        whiten = scales[:, :, None] * axes / np.sqrt(np.maximum(np.abs(curvatures), floor))[:, None]
+        curvatures, whiten = _whitening(information, floor)
         columns = frame[:, :, fixed:] @ whiten
         pull = (gradient[:, None, fixed:] @ whiten)[:, 0]
-        squared = (pull * pull).sum(axis=1)
-        change = np.abs(information - np.eye(size - fixed)).max(axis=(1, 2), initial=0)
-        concave = np.asarray((curvatures > 0).all(axis=1))
-        # A saddle has no pull, but must be left.
-        push = (
-            pull
-            if concave.all()
-            else np.where(curvatures < -0.1, pull + np.copysign(0.5, pull), pull)
-        )
-        spans = self._spans(columns)
-        move = (columns @ (push / np.maximum(np.abs(push) * spans / _STRIDE, 1))[..., None])[..., 0]
+        squared, spans = (pull * pull).sum(axis=1), self.spans(columns)
+        push = pull + np.copysign(0.5, pull) * (curvatures < -0.1)  # A saddle has no pull.
+        push /= np.maximum(np.abs(push) * spans / _STRIDE, 1)
+        move = (columns @ push[..., None])[..., 0]
         columns /= np.maximum(spans / _UNIT, 1)[:, None]
         if fixed:
+            # The first column is turned to follow the profile, and cut to about one unit of r.
             cross = (hessian[:, :1, 1:] @ whiten)[:, 0] * (curvatures > floor)
             path = frame[:, :, :1] + frame[:, :, 1:] @ (whiten @ cross[..., None])
             slope = gradient[:, 0] + (cross * pull).sum(axis=1)
-            bend = np.abs(hessian[:, 0, 0] + (cross * cross).sum(axis=1))
-            shrink = np.maximum(
-                np.sqrt(bend + slope * slope / 16 + floor[:, 0]), self._spans(path)[:, 0] / _UNIT
-            )
-            columns = np.concatenate([path / shrink[:, None, None], columns], axis=2)
-            fits.slope, fits.rate = slope / shrink, fits.rate / shrink
+            bend = np.abs(hessian[:, 0, 0] + (cross * cross).sum(axis=1)) + floor[:, 0]
+            cut = np.maximum(np.sqrt(bend + slope * slope / 16), self.spans(path)[:, 0] / _UNIT)
+            columns = np.concatenate([path / cut[:, None, None], columns], axis=2)
+            fits.slope, fits.rate = slope / cut, fits.rate / cut
+        fits.frame = columns
+
         # Parameters are rounded too, which matters if they are huge beside their standard errors.
         units = np.abs(columns).max(axis=2)
-        grain = EPS * (np.abs(point) / units).max(axis=1, where=units > 0, initial=0)
+        grain = EPS * (np.abs(fits.point) / units).max(axis=1, where=units > 0, initial=0)
         noise = np.maximum(noise, np.minimum(grain, 1e-4))
-        fits.value, fits.frame = value, columns
         # One reading of the noise can be low by chance, so nearby readings are remembered.
         fits.noise = np.maximum(noise, np.where(squared < 1, np.minimum(fits.noise, 1e-4) / 4, 0))
-        tolerance = np.minimum(1e-6 + 10 * fits.noise / steps, 1e-2)
-        settled = (
-            (change < 0.1)
-            & (steps < np.minimum(0.5, 3 * step_size(fits.noise)))
-            & (noise < steps**4)
+        change = np.abs(information - np.eye(pull.shape[1])).max(axis=(1, 2), initial=0)
+        suited = (steps < np.minimum(0.5, 3 * step_size(fits.noise))) & (noise < steps**4)
+        return Step(
+            move,
+            gain=squared / 2,
+            length=np.sqrt(squared),
+            tolerance=np.minimum(1e-6 + 10 * fits.noise / steps, 1e-2),
+            defined=defined,
+            concave=np.asarray((curvatures > 0).all(axis=1)),
+            settled=suited & (change < 0.1),
+            flat=defined & (spans > _UNIT).any(axis=1) & (squared < 1e-6 + 100 * fits.noise),
         )
-        # Further out on a plateau, many densities are rounding error alone.
-        flat = defined & (spans > _UNIT).any(axis=1) & (squared < 1e-6 + 100 * fits.noise)
-        return Step(move, np.sqrt(squared), squared / 2, tolerance, settled, concave, defined, flat)
 
-    def project(self, points: Array, paths: Array, targets: Array) -> Array:
-        """Move each point along its path until ψ is on target; NaN where that fails."""
-        assert self.interest is not None
-        if (index := self.interest.index) is not None:
-            points = points + paths * ((targets - points[:, index]) / paths[:, index])[:, None]
-            points[:, index] = targets
-            return points
-        miss = self.interest.departure(points, targets)
-        # The secant method, until the miss is nothing beside a standard error, or is rounding.
-        points = points.copy()
-        rates = (self.interest.departure(points + 1e-3 * paths, targets) - miss) / 1e-3
-        enough = np.maximum(1e-11 * np.abs(rates), 4 * EPS * np.abs(targets))
-        allowed = np.maximum(1e-7 * np.abs(rates), 100 * enough)
-        for _ in range(15):
-            (rows,) = np.nonzero(np.abs(miss) > enough)
-            if not rows.size:
-                break
-            shift = np.clip(-miss[rows] / rates[rows], -1e3, 1e3)
-            points[rows] += shift[:, None] * paths[rows]
-            change = self.interest.departure(points[rows], targets[rows]) - miss[rows]
-            miss[rows] += change
-            noisy = (np.abs(shift) < 1e-7) & (np.abs(change / shift / rates[rows] - 1) > 0.1)
-            enough[rows[noisy]] = np.inf
-            rates[rows] = change / shift
-        return np.where((np.abs(miss) <= allowed)[:, None], points, np.nan)
+    def spans(self, columns: Array) -> Array:
+        """How far each column moves the parameters that are on a log or logit scale."""
+        return np.abs(columns[:, self.model.parameters.warped]).max(axis=1, initial=0)
 
-    def _along_constraint(
-        self, fits: Fits, steps: Array, gradient: Array, hessian: Array
-    ) -> tuple[Array, Array, Array]:
-        """Turn all columns but the first to keep ψ fixed, and allow for how its contour bends."""
-        assert self.interest is not None
-        if self.interest.index is not None:
-            fits.rate = fits.frame[:, self.interest.index, 0]
-            return fits.frame, gradient, hessian
-        psi = expand(
-            partial(self.interest.departure, groups=len(steps)), fits.point, fits.frame, steps
+    def _differentiate(
+        self, fits: Fits, rows: Rows, steps: Array, refine: Mask | bool
+    ) -> tuple[Array, Array, Array, Array, Mask]:
+        """A frame, the gradient and Hessian in it, the noise, and where all these exist."""
+        frame, size = fits.frame, fits.point.shape[1]
+        owners = rows.repeat(stencil_size(size))
+        fits.value, gradient, hessian, noise, fits.refined = expand(
+            lambda at: self.model.loglik(at, self.data, owners), fits.point, frame, steps, refine
         )
-        fits.rate = psi.gradient[:, 0]
-        hessian = hessian - (gradient[:, 0] / fits.rate)[:, None, None] * psi.hessian
-        turn = np.eye(gradient.shape[1]) + np.zeros_like(hessian)
-        turn[:, 0, 1:] = -psi.gradient[:, 1:] / fits.rate[:, None]
-        return fits.frame @ turn, (gradient[:, None] @ turn)[:, 0], turn.mT @ hessian @ turn
+        if self.interest is not None:
+            frame, gradient, hessian = along_constraint(
+                self.interest, fits, steps, gradient, hessian
+            )
+        defined = np.isfinite(hessian.sum(axis=(1, 2)) + noise)
+        if not defined.all():  # The stencil left the model's domain. This shrinks the next one.
+            hessian[~defined], gradient[~defined], noise[~defined] = -1e3 * np.eye(size), 0, 0
+            frame[~defined] = fits.frame[~defined]
+        noise = np.maximum(noise, EPS * (np.abs(fits.value) + self.model.width))
+        return frame, gradient, hessian, noise, defined
 
     def _search(
         self,
@@ -276,13 +180,13 @@ class Climber:
         """Take the best of several multiples of each step. Gives the gains, and who found none."""
         moves = step.move * strides[:, None]
         longest = np.where(step.length > 0.3, 4, 1)[:, None] * _STRIDE
-        far = (self._spans(moves[..., None]) * _LADDER > longest) & (_LADDER > 1)
+        far = (self.spans(moves[..., None]) * _LADDER > longest) & (_LADDER > 1)
         tried = moving[:, None] & ((wide[:, None] & ~far) | (_LADDER == 1))
         who, rung = np.nonzero(tried)
         trials = np.zeros((*tried.shape, moves.shape[1]))
         points = fits.point[who] + _LADDER[rung, None] * moves[who]
         if targets is not None and self.interest is not None and self.interest.index is None:
-            points = self.project(points, fits.frame[who, :, 0], targets[who])
+            points = project(self.interest, points, fits.frame[who, :, 0], targets[who])
         values = np.full(tried.shape, -np.inf)
         found = self.model.loglik(points, self.data, rows[who])
         trials[who, rung], values[who, rung] = points, np.where(found < np.inf, found, -np.inf)
@@ -301,6 +205,11 @@ class Climber:
         fits.value = np.where(better, values[everyone, best] - slack * (best == 0), fits.value)
         return gains, moving & ~better
 
-    def _spans(self, columns: Array) -> Array:
-        """How far each column moves the parameters that are on a log or logit scale."""
-        return np.abs(columns[:, self.model.parameters.warped]).max(axis=1, initial=0)
+
+def _whitening(information: Array, floor: Array) -> tuple[Array, Array]:
+    """Curvatures, and the columns in whose coordinates those above `floor` become ±1."""
+    # Columns may differ in length by any factor, which would swamp the smaller eigenvalues.
+    scales = np.maximum(np.abs(information.diagonal(0, 1, 2)), floor) ** -0.5
+    curvatures, axes = np.linalg.eigh(information * scales[:, None] * scales[:, :, None])
+    sizes = np.sqrt(np.maximum(np.abs(curvatures), floor))
+    return curvatures, scales[:, :, None] * axes / sizes[:, None]

@@ -7,9 +7,10 @@ import numpy as np
 from imlib.core import checks
 from imlib.core.checks import Array
 from imlib.likelihood.derivatives import expand, stencil_size, step_size
+from imlib.likelihood.fits import Fits
 from imlib.likelihood.model import Interest, Model, Scalar
 from imlib.likelihood.modes import highest
-from imlib.likelihood.newton import Climber, Fits
+from imlib.likelihood.newton import Climber
 from imlib.likelihood.roots import signed_root
 from imlib.likelihood.walk import Walk
 

@@ -19,13 +19,13 @@ from imlib.core import checks
 from imlib.core.checks import Array
 from imlib.likelihood.derivatives import either_side, jacobian, step_size
 from imlib.likelihood.distributions import Distribution
+from imlib.likelihood.fits import Fits
 from imlib.likelihood.model import Model
-from imlib.likelihood.newton import Fits
 
 _EXPONENTIAL_FAMILIES = {"bernoulli", "binom", "Binomial", "geom", "poisson"}
 _NODES = 200
 _FAINT = 1e-6
-_MAX_WEIGHTS = 10**8
+_MAX_WEIGHTS = 5 * 10**7
 
 
 class Tangent:
@@ -120,11 +120,15 @@ class Tangent:
         nodes, shares = self._support(index)
         unit = "terms in the sum over its support"
         checks.require_size(sample.name, nodes.size * top.size, _MAX_WEIGHTS, unit)
-        logs = np.array([self._read(index, self._stencil, "log_density", node) for node in nodes])
-        chances = shares * np.exp(logs[:, 0])
-        chances = (chances / chances.sum(axis=0))[..., None]
-        scores = np.moveaxis(self._slopes(np.moveaxis(logs, 0, 1)), 0, -1)
-        weights = chances * (scores - (chances * scores).sum(axis=0))
+        weights = np.empty((*nodes.shape, top.size))
+        for row, node in enumerate(nodes):
+            logs = self._read(index, self._stencil, "log_density", node)
+            shares[row] *= np.exp(logs[0])
+            weights[row] = self._slopes(logs).T
+        shares /= shares.sum(axis=0)
+        # The scores are centred, so that the weights sum to 0 although the sum is cut short.
+        weights -= np.einsum("ki,kij->ij", shares, weights)
+        weights *= shares[..., None]
         return nodes, weights[1:, sample.kept]
 
     def _support(self, index: int) -> tuple[Array, Array]:
@@ -134,7 +138,9 @@ class Tangent:
             self._read(index, top, "ppf", np.array(share))[0]
             for share in (1e-9, 0.25, 0.5, 0.75, 1 - 1e-7)
         )
-        count = int(min(np.nan_to_num(high - low, nan=_NODES).max() + 1, _NODES))
+        # A large sample makes do with fewer: its correction is small, and insensitive to φ.
+        most = np.clip(2 * 10**6 // low.size, _NODES // 10, _NODES)
+        count = int(min(np.nan_to_num(high - low, nan=most).max() + 1, most))
         every = np.minimum(low + np.arange(max(count, 2))[:, None], high)
         scale = np.maximum(np.minimum(third - first, centre - low), 1)
         grid = np.linspace(

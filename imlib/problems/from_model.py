@@ -14,9 +14,12 @@ from imlib.core.display import plain
 from imlib.core.inference import Inference
 from imlib.core.significance import Significance
 from imlib.core.student import student
-from imlib.likelihood.fitting import maximum, require_regular
+from imlib.likelihood.diagnosis import require_regular
+from imlib.likelihood.fitting import confirmed_maximum
 from imlib.likelihood.model import Interest, Model, Scalar, quietly
-from imlib.likelihood.model_significance import Root, significance, simulated
+from imlib.likelihood.model_bootstrap import simulated
+from imlib.likelihood.model_roots import Root
+from imlib.likelihood.model_significance import significance
 from imlib.likelihood.parameters import Parameters
 from imlib.likelihood.profile import Profile
 from imlib.likelihood.tangent import Tangent
@@ -64,12 +67,14 @@ def from_model(
 
     These are the methods of Davison's *Marginalise or Profile?*, with derivatives found
     numerically. All are approximate. One-sided limits err by O(n^(−1/2)) for "wald" and "r", and
-    by O(n^(−3/2)) for "rstar", or O(1/n) if the data are counts.
+    by O(n^(−3/2)) for "rstar" with continuous data. With counts, "rstar" is within O(1/n) of the
+    mid-p value, but coverage still swings by O(n^(−1/2)).
 
     Parameters
     ----------
     data : array_like, or tuple of them
-        One data set: a 1-D sample, or a tuple of several. At most 10⁶ observations.
+        One data set: a 1-D sample, or a tuple of several. At most 10⁶ observations, and 10⁸
+        divided by the square of the number of parameters.
     model : callable
         Takes the parameters by name, and returns the SciPy distribution of the observations, or a
         tuple with one for each sample. Covariates come in by closure.
@@ -127,17 +132,8 @@ def from_model(
     with quietly():
         likelihood, psi = Model(data, model, parameters, nan_policy), Interest(interest, parameters)
         prior = None if log_prior is None else Scalar("log_prior", log_prior, parameters)
-        top = maximum(likelihood)
-        # Evaluating many points at once is trusted only if it matches ordinary calls.
-        nearby = (
-            top.point
-            + np.sin(np.outer([1, 2, 3], np.arange(1, parameters.size + 1))) @ top.frame[0].T / 3
-        )
-        if not likelihood.confirm(nearby if top.regular[0] else parameters.start + 0 * nearby):
-            top = maximum(likelihood)
+        top = confirmed_maximum(likelihood, *filter(None, (psi.function, prior)))
         require_regular(likelihood, top)
-        for function in filter(None, (psi.function, prior)):
-            function.confirm(nearby)
         profile = Profile(likelihood, psi, top)
         if method == "wald":
             found = _wald(profile)

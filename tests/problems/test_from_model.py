@@ -244,6 +244,11 @@ class TestBootstrap:
         result = two_binomials([23, 12], method="bootstrap", rng=3)
         assert ends(result) == pytest.approx(ends(two_binomials([23, 12])), rel=0.3)
 
+    def test_on_a_bound(self):
+        result = fit([1.0], lambda m: stats.norm(m), "m", "m", m=1, method="bootstrap", rng=5)
+        assert result.pvalue(0, "greater") == pytest.approx(stats.norm.sf(1), abs=0.033)
+        assert ends(result) == pytest.approx([0, 2.96], abs=0.25)
+
     def test_is_repeatable_and_knows_its_resolution(self):
         first, second = (gamma(method="bootstrap", n_resamples=99, rng=4) for _ in range(2))
         assert first.pvalue(100) == second.pvalue(100) == first.pvalue([130, 100])[1]
@@ -567,7 +572,9 @@ def test_a_constrained_maximum_at_infinity_stops_rstar_but_not_r():
         ({"data": [0, 1, 2]}, r"support of the model, but data\[0\] is 0"),
         ({"data": [2, -1], "model": lambda a, s: stats.poisson(a * s)}, r"count.*data\[1\] is -1"),
         ({"data": [2.5], "model": lambda a, s: stats.nbinom(a, 1 / s)}, "whole numbers.*nbinom"),
-        ({"model": lambda a, s: a + s}, "must return a SciPy distribution"),
+        ({"model": lambda a, s: a + s}, "univariate SciPy distribution"),
+        ({"model": lambda a, s: stats.multivariate_normal([a, s])}, "univariate"),
+        ({"data": np.ones(10**5), "start": {"a": np.ones(50), "s": 1}}, "parameters squared"),
         ({"model": lambda a, s: stats.gamma}, "the family alone"),
         ({"model": lambda a: stats.gamma(a)}, "function of the parameters a, s"),
         ({"model": stats.gamma(2)}, "model must be a function"),

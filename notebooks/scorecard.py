@@ -66,9 +66,8 @@ axes[0].legend()
 plt.show()
 
 # %% [markdown]
-# The scatter is widest where a coverage is near ½, because a share is then hardest to pin down. The
-# first four cells of Table 1 are different: they are near 1, where the error is small, and all lie
-# on the same side.
+# The first four cells of Table 1 lie well above the rest. The cells of Table 3 tend to drift
+# together, because all 27 come from one set of simulated data.
 #
 # ## Numbers that don't come out
 #
@@ -104,11 +103,14 @@ show(different, "source", "what", "printed", "recomputed", "verdict")
 
 # %%
 claims = card.where(kind="claim")
-assert len(claims.where(verdict="fails").rows) == 3
+assert len(claims.where(verdict="fails").rows) == 4
 show(claims.rows, "source", "what", "recomputed", "verdict")
 
 # %% [markdown]
 # The paper's bound (5.7) fails near its centre, but holds in the tails that the usual intervals use.
+# Its §5.1 needs a random set that spreads out from the median, as the default one does; see
+# [Behrens–Fisher](paper/6_behrens_fisher.ipynb).
+#
 # The talk's two failures are readings that go further than it does, and that a reader could easily
 # make. With counts, coverage jumps by an amount of order $n^{-1/2}$ whatever the method, so $r^*$ can
 # only be accurate for the middle of the jump. For the same reason it falls below the nominal level

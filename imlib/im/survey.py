@@ -13,10 +13,9 @@ from imlib.core.space import Space
 from imlib.im.association import NEGLIGIBLE, Association, middle_score
 
 # Where W is checked, in spreads to each side of the estimate.
-_OFFSETS = np.array(
-    [0.5, 1, 1.5, 2, 2.5, 3, 4, 6, 8, 12, 20, 40, 100, 300, 1e3, 1e4, 1e6, 1e9, 1e30]
-)
-_FINE_OFFSETS = np.sinh(np.interp(np.arange(114) / 6, np.arange(20), np.arcsinh([0, *_OFFSETS])))
+_FAR_OFFSETS = [1e5, 1e6, 1e9, 1e30, 1e100]
+_OFFSETS = np.append(np.sinh(np.linspace(0.4, 10, 25)), _FAR_OFFSETS)
+_FINE_OFFSETS = np.append(np.sinh(np.linspace(0.1, 11, 110)), _FAR_OFFSETS)
 # The farthest check, a factor of 1e100, at which a pivot can still square ψ.
 _LOG_REACH = 230.0
 _LAST_LOG = 695.0
@@ -138,7 +137,7 @@ def _check(
     """
     shape, columns = association.start.shape, np.arange(sign.size)
     cheap = association.vectorized or (association.fixed and sign.size <= 100)
-    steps = np.append(_FINE_OFFSETS[1:] if cheap else _OFFSETS, 1e100)[:, None] * spread
+    steps = (_FINE_OFFSETS if cheap else _OFFSETS)[:, None] * spread
     if any(space.warped):
         steps = np.minimum(steps, _LOG_REACH / 2)
         steps[-1] = _LOG_REACH

@@ -13,7 +13,7 @@ from imlib.core.space import Space
 from imlib.im.association import Association
 from imlib.im.survey import significance_of
 
-MAX_BATCH = 10**6
+MAX_BATCH = 10**5
 
 
 def from_association(
@@ -42,7 +42,7 @@ def from_association(
         The pivot's distribution, continuous or discrete: ``stats.t(4)``, ``stats.Normal()``, or
         a function of ψ that returns such an object.
     start : array_like
-        A guess at ψ, which can be poor. An array makes a batch of up to 10⁶ data sets: `pivot`
+        A guess at ψ, which can be poor. An array makes a batch of up to 10⁵ data sets: `pivot`
         and `auxiliary` then get an array of that shape, with one ψ for each data set.
     bounds : (low, high), optional
         The possible values of ψ, ends included; None leaves a side open. At an end the random
@@ -56,7 +56,7 @@ def from_association(
     ------
     ValueError
         If P(auxiliary ≤ pivot) neither only rises nor only falls with ψ. That is checked to 10⁻¹⁰
-        on a grid of 41 to 229 points, close together near the estimate and reaching 10¹⁰⁰ standard
+        on a grid of 61 to 231 points, close together near the estimate and reaching 10¹⁰⁰ standard
         errors from it. No grid can see a turn that lies wholly between two of its points.
 
     Notes

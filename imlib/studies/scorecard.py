@@ -27,10 +27,13 @@ Entry: TypeAlias = dict[str, Any]
 
 MISPRINTS = {
     "paper §2.3": "The A-step's set lacks the factor n^(−1/2).",
+    "paper §4.1": "The random set is for W in (4.1), not U.",
     "paper §4.3": "The set Ψₓ(w) needs the inverse of F.",
     "paper §5.2.1": "The weight ξ has σ₁ and σ₂ exchanged.",
     "paper §5.2.2": "The first sentence calls the mean μ; it is ψ.",
-    "paper Appendix A": "The proof of Theorem 5 opens with Z₁(ψ) for Z₁(ξ).",
+    "paper, proof of Theorem 2": "φ₁(S) × φ₂(S) can exceed S, so the last equality should be ≤.",
+    "paper, proof of Theorem 4": "It introduces S*, and then writes S.",
+    "paper, proof of Theorem 5": "It opens with Z₁(ψ) for Z₁(ξ).",
     "talk, factorisations": "The marginal factorisation should open with f(t, a; ψ, λ).",
     "talk, marginalising": "Cox and Wang is probably Cox and Wong.",
 }
@@ -158,6 +161,11 @@ def _claims_of_the_paper() -> Iterator[Entry]:
     claim = "Hsu and Scheffé's interval is conservative."
     measure = "its lowest 95% coverage at sizes 2 and 20"
     yield _claim("paper §5.2.1", claim, measure, lowest, lowest > 0.95 - 1e-6)
+
+    share = np.min(behrens_fisher.performance("im", (2, 20), 0.2, level=0.2).one_sided)
+    claim = "Any valid random set for a fatter bound is uniformly valid."
+    measure = "the coverage of a one-sided 20% limit, at sizes 2 and 20"
+    yield _claim("paper §5.1", claim, measure, share, share > 0.2 - 1e-6)
 
     shapes = np.geomspace(1e-4, 1e6, 21)
     lowest = min(1 - np.add(*gamma.misses("im", [0.025], n, shapes)).max() for n in (2, 5, 20))

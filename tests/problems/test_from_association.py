@@ -187,7 +187,7 @@ def test_far_tails():
     ],
 )
 def test_a_pivot_that_turns_is_refused(pivot, start):
-    for guess in start, [start, start]:
+    for guess in start, [start, start], np.full(101, start):
         with pytest.raises(ValueError, match="not monotone"):
             from_association(pivot, stats.norm(), start=guess)
 

@@ -29,3 +29,11 @@ def test_each_file_in_figures_comes_from_exactly_one_notebook():
         name for source in all_sources() for name in pairs.read_executed(source).metadata.figures
     ]
     assert sorted(written) == sorted(path.name for path in FIGURES.glob("[!.]*"))
+
+
+@each_notebook
+def test_no_output_hides_its_middle(source):
+    # nbval would pass on any change to what NumPy or pandas leaves out of a long table.
+    for output in pairs.all_outputs(pairs.read_executed(source)):
+        text = output.get("text") or output["data"].get("text/plain", "")
+        assert not re.search(r"\s\.\.\.[,\s]", text), text

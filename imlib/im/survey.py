@@ -152,6 +152,10 @@ def _check(
     z = middle_score(*association.to_scores(values))
     w = ndtr(np.where(sign < 0, -z, z))
     turned = w - np.fmin.accumulate(w) > NEGLIGIBLE + 1e-7 * np.minimum(w, 1 - w)
+    if association.fixed:
+        # If W is level all over the grid, any turn of the pivot may hide a crossing.
+        level = np.fmax.reduce(w) - np.fmin.reduce(w) < NEGLIGIBLE
+        turned |= level & (falling - np.fmin.accumulate(falling) > 1e-7 * np.abs(falling))
     checks.require(
         ~turned.any(axis=0).reshape(shape),
         "the association is not monotone in psi, so its region need not be an interval. "

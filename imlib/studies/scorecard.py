@@ -27,8 +27,10 @@ Entry: TypeAlias = dict[str, Any]
 
 MISPRINTS = {
     "paper §2.3": "The A-step's set lacks the factor n^(−1/2).",
+    "paper (3.4b)": "It should involve ψ too, as when σ is the interest parameter.",
     "paper §4.1": "The random set is for W in (4.1), not U.",
     "paper §4.3": "The set Ψₓ(w) needs the inverse of F.",
+    "paper (5.2)": "It writes p for the reduced p̄ of (5.1a).",
     "paper §5.2.1": "The weight ξ has σ₁ and σ₂ exchanged.",
     "paper §5.2.2": "The first sentence calls the mean μ; it is ψ.",
     "paper, proof of Theorem 2": "φ₁(S) × φ₂(S) can exceed S, so the last equality should be ≤.",

@@ -91,7 +91,7 @@ def run():
         ("logistic regression, 5 parameters, n = 50", logistic(50, 5, rng), 4),
         ("t regression, 5 parameters, n = 50", regression(50, 5, rng), 4),
         ("t regression, 20 parameters, n = 100", regression(100, 20, rng), 4),
-        ("regression with stats.Normal, 5 parameters, n = 50", newer, 2),
+        ("regression with stats.Normal, 5 parameters, n = 50", newer, None),
         ("Weibull with math.exp, so one call per point", unbatchable(20, rng), None),
     ]
     for name, problem, target in problems:

@@ -59,6 +59,7 @@ def _probe(climber: Climber, fits: Fits, targets: Array | None) -> tuple[Array, 
     # Restoring ψ may have brought a probe most of the way back.
     radii = np.minimum(np.tile(np.abs(_RADII), 2 * size) / cuts, fits.distance(probes))
     shares = np.where((radii > 0.01) & (falls == falls), falls / (radii**2 / 2), np.inf)
+    shares[radii <= 3] /= 3  # Close by, a milder shortfall is already suspicious.
     rays = shares.reshape(count, -1, _RADII.size // 2)
     rays[rays > rays.min(axis=2, keepdims=True)] = np.inf  # One start on each ray is enough.
     return probes, shares

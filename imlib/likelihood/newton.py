@@ -84,7 +84,7 @@ class Climber:
             live.level = done | step.flat | spent
             over = live.level | (idle >= 2 * _PATIENCE) | ~np.isfinite(live.value)
             if known is not None:
-                near = known[rows].distance(live.point[:, None])[:, 0] < 1
+                near = known[rows].distance(live.point[:, None])[:, 0] < 0.3
                 over |= near & (live.value < known.value[rows] + 1e-6)
             if (over := over | (count == steps - 1)).any():
                 live.point = np.where(done[:, None], live.point + step.move, live.point)
@@ -106,7 +106,7 @@ class Climber:
         information = -hessian[:, fixed:, fixed:]
         floor = np.fmin(np.maximum(10 * noise / steps**2, 1e-6), 1e-2)[:, None]
         curvatures, whiten = _whitening(information, floor)
-        columns = frame[:, :, fixed:] @ whiten
+        columns, concave = frame[:, :, fixed:] @ whiten, np.asarray((curvatures > 0).all(axis=1))
         pull = (gradient[:, None, fixed:] @ whiten)[:, 0]
         squared, spans = (pull * pull).sum(axis=1), self.spans(columns)
         push = pull + np.copysign(0.5, pull) * (curvatures < -0.1)  # A saddle has no pull.
@@ -116,6 +116,7 @@ class Climber:
         if fixed:
             # The first column is turned to follow the profile, and cut to about one unit of r.
             cross = (hessian[:, :1, 1:] @ whiten)[:, 0] * (curvatures > floor)
+            cross *= ((squared < 4) & concave)[:, None]  # Elsewhere the profile is not in sight.
             path = frame[:, :, :1] + frame[:, :, 1:] @ (whiten @ cross[..., None])
             slope = gradient[:, 0] + (cross * pull).sum(axis=1)
             bend = np.abs(hessian[:, 0, 0] + (cross * cross).sum(axis=1)) + floor[:, 0]
@@ -138,7 +139,7 @@ class Climber:
             length=np.sqrt(squared),
             tolerance=np.minimum(1e-6 + 10 * fits.noise / steps, 1e-2),
             defined=defined,
-            concave=np.asarray((curvatures > 0).all(axis=1)),
+            concave=concave,
             settled=suited & (change < 0.1),
             flat=defined & (spans > _UNIT).any(axis=1) & (squared < 1e-6 + 100 * fits.noise),
         )

@@ -87,11 +87,11 @@ class Profile:
     def root_anywhere(self, psi: Array) -> tuple[Array, Fits]:
         """r and its fits, with their limits where ψ is infinite or beyond the end of a walk."""
         fits, certain = self.guess(np.zeros(psi.size)), np.zeros(psi.size, bool)
-        if np.isinf(psi).any():
+        if (infinite := np.isinf(psi)).any():
             for side, walk in self.walks.items():
                 walk.extend(math.inf if side * math.inf in psi else -math.inf, _CERTAIN)
             if self.has_pole():
-                psi = np.where(np.isinf(psi), self.centre + np.sign(psi) * 1e8 * self.error, psi)
+                psi = np.where(infinite, self.centre + np.sign(psi) * 1e8 * self.error, psi)
         if (finite := np.isfinite(psi)).any():
             fits[finite] = self.fit(psi[finite])
         if not any(walk.pole for walk in self.walks.values()):
@@ -106,6 +106,8 @@ class Profile:
                 last, gap = walk.stations[-1], np.abs(psi - walk.psi[-1])
                 slight = (gap < 0.01 * self.error) & (gap * np.abs(last.slope / last.rate) < 1e-3)
                 fits[~fits.level & slight] = last
+                if walk.pole:
+                    fits[~fits.level & infinite] = walk.stations[walk.pole]
         endless = np.copysign(math.inf, self.centre - psi)
         return np.where(certain, endless, self.root(psi, fits)), fits
 
@@ -127,11 +129,28 @@ class Profile:
         for walk in self.walks.values():
             if (rest := ~fits.level).any() and self.has_pole():
                 fits[rest] = walk.fit_round(psi[rest])
+        # A walk ends where its mode does, although another may lie beyond.
+        if (rest := ~fits.level & (np.abs(offsets) < 1e3)).any():
+            fits[rest] = self._afresh(psi[rest])
         if (found := fits.level.copy()).any():
             best = fits[found]
             highest(self.climber, best, psi[found], self.top.value - best.value)
             fits[found] = best
         return fits
+
+    def _afresh(self, psi: Array) -> Fits:
+        """The best regular fit from starts that reach ψ by moving one parameter alone."""
+        best, index = self.guess(np.zeros(psi.size)), self.interest.index
+        best.value[:], axes = -math.inf, np.diag(np.abs(self.top.frame[0]).max(axis=1))
+        for moved in range(len(axes)) if index is None else [index]:
+            fits = self.guess(np.zeros(psi.size))
+            fits.frame[:] = np.roll(axes, -moved, axis=1)
+            rate = (self.interest(self.top.point + 1e-3 * axes[moved]) - self.centre) / 1e-3
+            fits.point += ((psi - self.centre) / rate)[:, None] * axes[moved]
+            self.climber.climb(fits, psi)
+            better = fits.regular & (fits.value > best.value)
+            best[better] = fits[better]
+        return best
 
 
 def aligned(interest: Interest, top: Fits) -> Fits:

@@ -122,7 +122,8 @@ class Walk:
         # Far out on a plateau, a density can be rounding error alone.
         clear = fit.noise[0] < 1e-6 + 1e3 * top.noise[0] or root > 10
         if onwards and clear and fit.level[0] and fit.rate[0] > 0:
-            self.flat = abs(root - self.roots[-1]) < 1e-7 + 10 * fit.noise[0] and self._stride > 0.1
+            still = abs(root - self.roots[-1]) < 1e-7 + 10 * min(fit.noise[0], 1e-6)
+            self.flat = still and self._stride > 0.1 and root < 10
             self.pole = self.pole or wrapped * len(self.psi)
             self.stations.append(fit)
             self.psi.append(float(psi[0]))

@@ -474,6 +474,13 @@ class TestHardInputs:
         psi = theirs.estimate + math.hypot(stats.sem(x), stats.sem(y)) * np.array([-30, -5, 3, 12])
         assert two_normals(x, y, method="r").zscore(psi) == pytest.approx(theirs.zscore(psi))
 
+    def test_a_profile_that_changes_mode(self):
+        y = [-24.75, -21.34, -6.19, -6.12, -2.27, -1.65, -1.23, 1.5]
+        result = fit(y, lambda m, s: stats.cauchy(m, s), lambda m, s: m + 3 * s, "s", m=0, s=1)
+        psi, s = np.array([-3, -5, -7.3]), np.geomspace(0.01, 100, 4001)[:, None]
+        best = [stats.cauchy.logpdf(y, value - 3 * s, s).sum(axis=1).max() for value in psi]
+        assert result.profile_loglik(psi) == pytest.approx(best, abs=1e-3)
+
     def test_the_highest_of_several_modes(self):
         y = np.array([-9, 4, 4.5, 5.5, 20])
         grid = np.linspace(-10, 21, 31001)

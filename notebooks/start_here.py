@@ -48,9 +48,10 @@ print(f"belief that it exceeds 100:        {result.belief_in((100, math.inf)):.2
 
 # %% [markdown]
 # The talk starts from the likelihood, and *profiles*: for each value of the mean, it uses the shape
-# that fits best. The usual statistic is then $r$, the signed root of the likelihood ratio statistic.
-# The talk recommends a corrected root, $r^*$. All three give the same kind of result, so we can draw
-# them together. To make it harder we keep only the first four rats. Look at the widths of the bars.
+# that fits best. The usual statistic is then $r$, the signed square root of the likelihood ratio
+# statistic, which is treated as standard normal. The talk recommends a corrected root, $r^*$. The
+# IM, $r$ and $r^*$ give the same kind of result, so we can draw them together. To make it harder we
+# keep only the first four rats. Look at the bars under the curves, which are the 95% intervals.
 
 # %%
 methods = ("im", "rstar", "r")
@@ -81,15 +82,15 @@ study.plot(xlabel="Sample size").set_xticks(study.grid)
 plt.show()
 
 slack = 4 * math.sqrt(0.95 * 0.05 / n_resamples)
-assert study["r"].two_sided[2] < 0.9
+assert study["r"].two_sided[2] < 0.885 + 1.5 * slack
 assert all(abs(study["rstar"].two_sided[2:] - 0.95) < 0.01 + slack)
 assert all(study["im"].two_sided > 0.95 - slack)
 
 # %% [markdown]
 # With four observations, the interval from $r$ misses more than twice as often as it says. It treats
 # the fitted shape as if it were known. The IM stays at or above the line, at a price in width. And
-# $r^*$ promises nothing, but is very close in all but the smallest samples. Those are the two answers
-# in brief: the paper's is a guarantee, and the talk's is accuracy.
+# $r^*$ has no guarantee, but is very close in all but the smallest samples. Those are the two
+# answers in brief: the paper's is a guarantee, and the talk's is accuracy.
 #
 # ## The map
 #
@@ -134,7 +135,7 @@ assert all(study["im"].two_sided > 0.95 - slack)
 #
 # ## What to remember
 #
-# - Estimating a nuisance parameter and then treating it as known makes intervals too short.
+# - Estimating a nuisance parameter and then treating it as known tends to make intervals too short.
 # - The paper removes it with a guarantee; the talk corrects for it with high accuracy.
 # - Every method in imlib gives the same kind of result, and `imlib.coverage` can check any of them.
 #
@@ -160,8 +161,8 @@ assert all(study["im"].two_sided > 0.95 - slack)
 # study["r"].upper, study["r"].lower
 # ```
 #
-# No. Its upper limit covers less often than its lower one at every size, because a gamma sample's
-# mean falls short of the truth more often than not.
+# No. These are the coverages of the one-sided 95% limits. The upper one is the worse, because a
+# gamma sample's mean falls short of the truth more often than not.
 #
 # </details>
 #

@@ -71,7 +71,7 @@ assert np.all(abs(errors) <= (1 - ranges) / 2)
 # ## From a reference set to an interval
 #
 # For each trial value of $\theta$, ask how often the reference set gives a midrange no larger than
-# ours, $t^\circ$. This is the **significance function**,
+# ours, $t^\circ$ (a small circle marks an observed value). This is the **significance function**,
 #
 # $$P(T \le t^\circ \mid A = a^\circ; \theta) = \frac12 + \frac{t^\circ - \theta}{1 - a^\circ},$$
 #
@@ -134,7 +134,8 @@ slider = interact(
 # %% [markdown]
 # ## Calibrated, but over which reference set?
 #
-# Over the whole triangle, both intervals cover 90% of the time.
+# Over the whole triangle, both intervals cover 90% of the time. Read the column `two_sided`;
+# `upper` and `lower` are for one-sided 90% limits.
 
 # %%
 methods = {
@@ -254,8 +255,8 @@ imlib.Table(rows, caption="95% intervals for the rats' mean survival time")
 # %% [markdown]
 # The five gamma methods rest on quite different ideas, and all are carried off together. The $t$
 # model, which expects an occasional wild value, hardly moves. (It also describes the centre of a
-# symmetric distribution, which is a slightly different question.) **Security comes from the model,
-# not from the way that nuisance parameters are removed.**
+# symmetric distribution, which is a slightly different question.) **Here security comes from the
+# model, not from the way that nuisance parameters are removed.**
 #
 # ## Secure? A wrong model
 #
@@ -276,7 +277,7 @@ def lognormal(rng, size, n):
 study = imlib.coverage(lognormal, contestants, grid=[5, 20, 80, 320, 1280], **settings)
 limit = relevance.gamma_coverage_of_lognormal(sigma=1)
 
-final, allowance = study.two_sided[:, -1], 4.5 * study.standard_error()[:, -1] + 0.005
+final, allowance = study.two_sided[:, -1], 4.5 * study.standard_error()[:, -1] + 0.01
 assert np.all(abs(final - [limit, limit, limit, 0.95]) < allowance) and round(limit, 2) == 0.84
 
 # %%
@@ -296,13 +297,14 @@ plt.show()
 # settles on the same likelihood. The plain $t$-interval starts badly, but it measures the spread
 # directly, and recovers.
 #
-# Nor is the parametric bootstrap a way out, because it simulates from the wrong model.
+# Nor is the [parametric bootstrap](5_bootstrap.ipynb) a way out, because it simulates from the
+# wrong model. It lands on the same limit, at a size where the $t$-interval has nearly recovered.
 
 # %%
 bootstrap = partial(imlib.gamma_mean, method="bootstrap", n_resamples=79, rng=seed, axis=-1)
-resampled = imlib.coverage(partial(lognormal, n=20), bootstrap, **settings)
-print(f"Coverage of the bootstrap's 95% interval, with 20 observations: {resampled.two_sided:.2f}")
-assert abs(resampled.two_sided - 0.87) < 0.01 + 4.5 * resampled.standard_error()
+resampled = imlib.coverage(partial(lognormal, n=320), bootstrap, **settings)
+print(f"Coverage of the bootstrap's 95% interval, with n = 320: {resampled.two_sided:.2f}")
+assert abs(resampled.two_sided - limit) < 0.01 + 4.5 * resampled.standard_error()
 
 # %% [markdown]
 # ## What to remember

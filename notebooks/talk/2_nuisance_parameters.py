@@ -59,10 +59,10 @@ notations = {
 
 # %% [markdown]
 # We hand each to `imlib.from_model`, which knows nothing of the others, and ask how many standard
-# deviations the data are from equal rates. **Wald's statistic** is the estimate of $\eta$ minus that
-# value, over its standard error. The **likelihood root** $r$ is the signed square root of the
-# likelihood ratio statistic, and $r^*$ is a refinement of it; [notebook 4](4_profiling.ipynb) derives
-# both. Look down each column.
+# deviations ("sigmas") the data are from equal rates. **Wald's statistic** is the estimate of
+# $\eta$ minus that value, over its standard error. The **likelihood root** $r$ is the signed square
+# root of the likelihood ratio statistic, and $r^*$ is a refinement of it;
+# [notebook 4](4_profiling.ipynb) derives both. Look down each column.
 
 # %%
 rows = []
@@ -147,6 +147,7 @@ result
 #
 # $$f(y; \psi, \lambda) = m(y) \exp\{t(y)\,\psi + a(y)\,\lambda - k(\psi, \lambda)\}.$$
 #
+# The parameters that multiply the statistics, here $\psi$ and $\lambda$, are called **natural**.
 # Among data sets that share a value of $a(y)$, the factor $\exp\{a\lambda - k\}$ is a constant, and
 # it cancels when we normalise. What remains is proportional to $m(t, a)\,e^{t\psi}$.
 #
@@ -211,13 +212,15 @@ imlib.Table(
 #
 # ## The worst case
 #
-# Usually none of these applies. We take some statistic $Z$ that is *nearly* a pivot, and its tail
-# $P(Z \le z^\circ; \psi, \lambda)$ still depends on $\lambda$. The standard example is the difference
-# of two normal means with unequal variances. Welch's interval plugs in an estimate of the nuisance
-# parameter, the ratio of the variances.
+# Usually none of these applies. A **pivot** is a function of the data and $\psi$, like $T/\psi$
+# above, whose distribution is known. We take some $Z$ that is only *nearly* one, and its tail
+# $P(Z \le z^\circ; \psi, \lambda)$ still depends on $\lambda$. The standard example is the
+# difference of two normal means with unequal variances. Welch's interval plugs in an estimate of
+# the nuisance parameter, the ratio of the variances.
 #
-# The test of having removed a nuisance parameter is that coverage is flat in it. Compare the marginal
-# interval for a variance with Welch's interval, for samples of 2 and 20.
+# The test of having removed a nuisance parameter is that coverage is flat in it. Compare the
+# marginal interval for a variance, from 2 observations, with Welch's interval, from samples of 2
+# and 20.
 
 # %%
 settings = {"n_resamples": n_resamples, "rng": seed, "grid": np.geomspace(0.01, 100, 13)}
@@ -276,12 +279,12 @@ imlib.Table(
         for i, v in enumerate(values)
     ],
     formats=".4f",
-    caption="One-sided p-values for the log odds ratio",
+    caption="P-values for each log odds ratio, against larger ones",
 )
 
 # %% [markdown]
-# $r^*$ is the closer at each value. What is left is mostly the coarseness of the counts; with
-# continuous data the agreement will be far better.
+# $r^*$ is the closer at each value. Counts limit how close it can get;
+# [with continuous data](4_profiling.ipynb) the agreement will be far better.
 #
 # ## What to remember
 #

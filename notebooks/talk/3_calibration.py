@@ -3,9 +3,9 @@
 #
 # Follows the slides on calibration in Davison's *Marginalise or Profile?*
 #
-# A workshop tests pumps from two suppliers. Three of supplier 1's pumps fail in 1.5 years of
-# running, and twelve of supplier 2's in 12 years. (We made these numbers up.) That is 2 failures a
-# year against 1. How much worse could supplier 1 really be?
+# A workshop runs pumps from two suppliers until they fail. Three from supplier 1 last 1.5 years in
+# all, and twelve from supplier 2 last 12 years in all. (We made these numbers up.) That is 2
+# failures a year against 1. How much worse could supplier 1 really be?
 #
 # Three standard methods will give three different "95% upper limits". They can't all be right 95%
 # of the time. This notebook finds out how far off each one is, and how fast more data repair it.
@@ -26,13 +26,16 @@ from imlib.studies.exponential_rates import rate_difference
 from imlib.studies.quadrature import slope
 
 plot.use_style()
+leeway = 0.02 + 1.2 / np.sqrt(ns[-1])  # a slope reaches its limit only as n grows
 
 # %% [markdown]
 # ## Three answers
 #
 # Take the lifetimes to be exponential, with failure rates $\lambda + \psi$ and $\lambda$. The
-# difference $\psi$ is the interest parameter, and $\lambda$ is a nuisance. Each method turns the
-# data and a trial value of $\psi$ into a number that it treats as standard normal:
+# difference $\psi$ is the interest parameter, and $\lambda$ is a nuisance. Unlike the accidents of
+# the last notebook, these data are continuous: the numbers of failures are fixed, and the times are
+# random. Each method turns the data and a trial value of $\psi$ into a number that it treats as
+# standard normal:
 #
 # - **Wald's statistic**, the estimate minus $\psi$, over its standard error;
 # - the **likelihood root** $r$, the signed square root of the likelihood ratio statistic;
@@ -50,7 +53,8 @@ for method, name in names.items():
 # %% [markdown]
 # ## The test of a limit
 #
-# An upper limit $\psi_\alpha$ of level $\alpha$ is computed from the data, so it is random. It is
+# An upper limit $\psi_\alpha$ of level $\alpha$ is computed from the data, so it is random. (As on
+# the slide, $\alpha$ is now the coverage, such as 0.95, and not the error rate.) It is
 # **calibrated** if it reaches the truth exactly as often as it claims to:
 #
 # $$P(\psi \le \psi_\alpha) = \alpha \quad \text{for every } 0 < \alpha < 1.$$
@@ -96,8 +100,9 @@ imlib.Table(
 # if $A_1$ is there, second-order accurate if it starts at $A_2$, and so on.
 #
 # An error like $n^{-k/2}$ is a straight line of slope $-k/2$ on log-log axes, so we can read the
-# order from a plot. On the left is the 95% upper limit. On the right is the two-sided 90% interval,
-# which runs from $\psi_{0.05}$ to $\psi_{0.95}$. Look at which lines are parallel.
+# order from a plot. Small samples bend the line, so we quote the slope between the two largest
+# sizes. On the left is the 95% upper limit. On the right is the two-sided 90% interval, which runs
+# from $\psi_{0.05}$ to $\psi_{0.95}$. Look at which lines are parallel.
 
 # %%
 top = {name: accuracy.errors(method, ns, 0.95) for method, name in names.items()}
@@ -117,7 +122,7 @@ plt.show()
 
 # %%
 slopes = [[slope(ns, errors) for errors in curves.values()] for curves in (top, two_sided)]
-assert np.allclose(slopes, [[-0.5, -0.5, -1.5], [-1, -1, -2]], atol=0.1)
+assert np.allclose(slopes, [[-0.5, -0.5, -1.5], [-1, -1, -2]], atol=leeway)
 assert abs(top["r*"][0]) < abs(top["r"][-1])
 accuracy.orders(ns, top)
 
@@ -134,10 +139,11 @@ accuracy.orders(ns, top)
 #
 # $$P(\psi \le \psi_\alpha) = \Phi(z_\alpha + b/\sqrt{n}) \approx \alpha + b\,\phi(z_\alpha)\,n^{-1/2},$$
 #
-# with $z_\alpha = \Phi^{-1}(\alpha)$. The density $\phi$ is symmetric, so $A_1$ is the same at
-# $\alpha$ and at $1 - \alpha$. The coverage of an interval is the *difference* of those two
-# probabilities, and $A_1$ drops out. (Skewness, which Wald's statistic also has, is symmetric in the
-# same way. So is $A_3$, which is why $r^*$ gains an order too.)
+# where $\Phi$ and $\phi$ are the standard normal distribution function and density, and
+# $z_\alpha = \Phi^{-1}(\alpha)$. The density is symmetric, so $A_1$ is the same at $\alpha$ and at
+# $1 - \alpha$. The coverage of an interval is the *difference* of those two probabilities, and
+# $A_1$ drops out. (Skewness, which Wald's statistic also has, is symmetric in the same way. So is
+# $A_3$, which is why $r^*$ gains an order too.)
 #
 # Here are the two ways for the 90% interval from $r$ to miss. Each should happen 5% of the time.
 
@@ -198,8 +204,9 @@ assert np.allclose(slopes, [-0.5, -0.5, -1, -0.5], atol=0.1)
 # On the left is the talk's second order: $r^*$ tracks the mid-p value with slope −1, where $r$
 # manages −½. On the right is the coverage itself, and there both are first order. **With counts,
 # the claim holds for the mid-p value, but not for the coverage as defined above.** The
-# [last notebook](8_discreteness.ipynb) draws these jumps. They shrink when several counts combine
-# into a statistic with many possible values, as in the talk's [Table 3](7_poisson_channels.ipynb).
+# [final notebook](8_discreteness.ipynb) draws these jumps. They shrink when several counts combine
+# into a statistic with many possible values, as in the thirty Poisson counts of the talk's
+# [Table 3](7_poisson_channels.ipynb).
 #
 # ## When the number of parameters grows
 #
@@ -240,17 +247,20 @@ plt.show()
 last = {key: values[-1] for key, values in rates.items()}
 assert last["r", "1/3"] < 0.056 and abs(last["r", "1/2"] - 0.174) < 0.002
 assert last["rstar", "1/2"] < 0.0501 and 0.06 < last["rstar", "3/4"] < 0.07
+assert np.all(abs(rates["rstar", "1/3"] - 0.05) < 0.002) and np.all(rates["r", "1/2"] > 0.17)
 assert last["r", "3/4"] > 0.999 and last["rstar", "7/8"] > 0.9
 
 # %% [markdown]
-# At $p = n^{1/3}$ both recover, though $r$ is very slow about it. At $p = n^{1/2}$, $r$ rejects a
-# true hypothesis 17% of the time however large the sample, while $r^*$ is untroubled. $r^*$ begins
-# to slip at $n^{3/4}$, where $r$ is wrong almost always, and beyond that it fails too.
+# At $p = n^{1/3}$, $r^*$ is right from the start, and $r$ recovers very slowly. At $p = n^{1/2}$,
+# $r$ rejects a true hypothesis at least 17% of the time however large the sample, while $r^*$ is
+# untroubled. $r^*$ begins to slip at $n^{3/4}$, where $r$ is wrong almost always, and beyond that
+# it fails too.
 #
 # So this model tolerates more than the rule of thumb, which has to cover general ones. It is an
 # instance of the talk's remark that these methods often work where the theory gives no promise.
 # The slide's reason for the rule, a bias of order $p^3/n$, is not the size of the bias here, which
-# is $p/n$. It is best read as the quantity that must be small in the worst case.
+# is $p/n$. We read it as the quantity that must be small in the worst case, and have not tested
+# that.
 #
 # ## What to remember
 #

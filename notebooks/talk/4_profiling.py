@@ -8,8 +8,8 @@
 # the first supplier's failure rate be higher by as much as 3.5 a year?
 #
 # That depends on the second supplier's rate, which we don't know. Profiling gives the hypothesis the
-# benefit of the doubt, by using whichever rate suits it best. We will see that this is slightly
-# unfair, and how one extra term puts it right.
+# benefit of the doubt, by using whichever rate suits it best. We will see that this biases the
+# answer, and how one extra term puts it right.
 
 # %% tags=["parameters"]
 seed = 1
@@ -28,6 +28,7 @@ from imlib.studies.exponential_rates import rate_difference
 from imlib.studies.quadrature import slope
 
 plot.use_style()
+leeway = 0.02 + 1.2 / np.sqrt(ns[-1])  # a slope reaches its limit only as n grows
 
 # %% [markdown]
 # ## The profile and its root
@@ -42,7 +43,7 @@ plot.use_style()
 # $\tilde\theta = (\psi, \tilde\lambda)$. The **profile log likelihood** is
 # $\ell_p(\psi) = \ell(\tilde\theta)$. Twice its drop from the top is the likelihood ratio statistic
 # $W$, and the **likelihood root** $r$ is the square root of that, with a sign to say which side we
-# are on. (The paper uses the letter $W$ for something else, the significance function.)
+# are on. (imlib's docstrings use $W$ for something else, the significance function.)
 #
 # $$W(\psi) = 2\{\ell(\hat\theta) - \ell(\tilde\theta)\}, \qquad r(\psi) = \operatorname{sign}(\hat\psi - \psi)\sqrt{W(\psi)}.$$
 
@@ -81,7 +82,7 @@ assert np.isclose(r, rate_difference(sums, sizes, method="r").zscore(psi))
 # %%
 w = np.linspace(0, 16, 81)
 fig, ax = plt.subplots()
-for n, shade in [(10, 0.35), (20, 0.6), (80, 1.0)]:
+for n, shade in [(10, 0.55), (20, 0.75), (80, 1.0)]:
     tail = normal_regression.wilks_tail(w, n, p=5, tested=3)
     ax.semilogy(w, tail, color=plot.COLOURS["r"], alpha=shade)
     ax.text(16.2, tail[-1], f"n = {n}", va="center")
@@ -128,10 +129,11 @@ allowance = 4.5 / np.sqrt(n_resamples)
 assert roots["r"].mean() < -1.5 + allowance and abs(roots["rstar"].mean()) < 0.3 + allowance
 
 # %% [markdown]
-# $R$ has about the right shape, in the wrong place. That is what the talk means by a log likelihood
-# shifted to the left or right, and it is the first-order error of the last notebook. A shift is an
-# easy thing to repair, if we can work out its size from the data. The black histogram shows that we
-# can remove most of it, even here, with six parameters fitted to ten observations.
+# $R$ is a little too spread out, but above all it is in the wrong place. That is the shift that the
+# talk blames on profiling, and it is the first-order error of the last notebook. A shift is an easy
+# thing to repair, if we can work out its size from the data. The histogram of $r^*$, which we build
+# next, shows that we can remove most of it, even here, with six parameters fitted to ten
+# observations.
 #
 # ## The modified root
 #
@@ -146,10 +148,11 @@ assert roots["r"].mean() < -1.5 + allowance and abs(roots["rstar"].mean()) < 0.3
 #
 # The matrix $j_{\lambda\lambda}$ is minus the second derivative of $\ell$ in $\lambda$. So the first
 # factor notices a lopsided profile, and the second notices that $\lambda$ is easier to fit at some
-# values of $\psi$ than at others. The formula comes from a saddlepoint approximation to the
-# [conditional distribution](2_nuisance_parameters.ipynb) that is free of $\lambda$. For the pumps,
-# that is the distribution of $s_1$ given the total time $A = s_1 + s_2$, which multiplies $\lambda$ in
-# $\ell$. Yet $q$ needs only the two fits that we already have.
+# values of $\psi$ than at others. The formula comes from the *saddlepoint* approximation, a
+# refinement of the normal one, to the [conditional distribution](2_nuisance_parameters.ipynb) that
+# is free of $\lambda$. For the pumps, that is the distribution of $s_1$ given the total time
+# $A = s_1 + s_2$, which multiplies $\lambda$ in $\ell$. Yet $q$ needs only the two fits that we
+# already have.
 
 # %%
 standard_error = np.sqrt(np.sum(hat**2 / sizes))
@@ -176,9 +179,8 @@ plot.compare(results["exact"], results["rstar"], results["r"], level=0.9)
 plt.show()
 
 ends = {method: np.array([*result.interval(0.9)]) for method, result in results.items()}
-assert np.all(abs(ends["rstar"] - ends["exact"]) < 0.005) and np.all(
-    ends["r"] > ends["exact"] + 0.1
-)
+assert np.all(abs(ends["rstar"] - ends["exact"]) < 0.005)
+assert np.all(ends["r"] > ends["exact"] + 0.1)
 
 # %% [markdown]
 # The curve for $r$ is shifted to the right, and $r^*$ moves it back.
@@ -235,14 +237,16 @@ plt.show()
 # %% [markdown]
 # The tangent model knows the likelihood only at the observed data, and its slope there. Yet it
 # follows the likelihood closely as the data move it to either side. So use the linear family's $q$, with
-# $\varphi$ as the natural parameter. In general that reads
+# $\varphi$ as the natural parameter. With several parameters, each has its own direction $V$ and
+# its own component of $\varphi$, and that reads
 #
 # $$q = \frac{\bigl|\varphi(\hat\theta) - \varphi(\tilde\theta),\;\; \varphi_\lambda(\tilde\theta)\bigr|}{|\varphi_\theta(\hat\theta)|}
 # \left\{\frac{|j(\hat\theta)|}{|j_{\lambda\lambda}(\tilde\theta)|}\right\}^{1/2},$$
 #
-# with the sign of $r$. Subscripts on $\varphi$ are derivatives, bars are determinants, and $j$ is the
-# whole observed information. With no nuisance parameter it is one line. Let's test $\theta = 2$, by
-# hand and then with `imlib.from_model`, which works out $V$ and $\varphi$ from SciPy distributions.
+# with the sign of $r$. Subscripts on $\varphi$ are derivatives, a comma puts columns side by side,
+# bars are determinants, and $j$ is the whole observed information. With no nuisance parameter it is
+# one line. Let's test $\theta = 2$, by hand and then with `imlib.from_model`, which works out $V$
+# and $\varphi$ from SciPy distributions.
 
 # %%
 curved = {m: curved_family.reciprocal_rates(sums, sizes, method=m) for m in ("r", "exact")}
@@ -269,7 +273,7 @@ imlib.Table([{"method": m, "p-value": stats.norm.cdf(z)} for m, z in scores.item
 # The talk concludes that $r^*$ is third-order accurate *conditionally*. That is a stronger claim than
 # the last notebook tested, since errors in different reference sets can't cancel. So hold $A$ fixed,
 # one standard deviation above its usual value, and measure the error of the 95% upper limit in both
-# of our families. $A$ is the total of the two sums in one, and their product in the other.
+# of our families. $A$ is $s_1 + s_2$ in the linear family, and $s_1 s_2$ in the curved one.
 
 # %%
 errors = {
@@ -279,7 +283,7 @@ errors = {
 given_ancillary = curved_family.conditional_errors(ns, given=1)
 errors |= {"r, curved family": given_ancillary["r"], "r*, curved family": given_ancillary["rstar"]}
 
-assert np.allclose([slope(ns, e) for e in errors.values()], [-0.5, -1.5, -0.5, -1.5], atol=0.1)
+assert np.allclose([slope(ns, e) for e in errors.values()], [-0.5, -1.5, -0.5, -1.5], atol=leeway)
 accuracy.orders(ns, errors)
 
 # %% [markdown]
@@ -290,8 +294,8 @@ accuracy.orders(ns, errors)
 # - Profiling fits the nuisance parameters afresh at each $\psi$. By Wilks' theorem, $W$ is then about
 #   $\chi^2$ and $R$ about standard normal.
 # - Fitting biases the profile, which shifts $R$. The more nuisance parameters, the larger the shift.
-# - $r^* = r + \log(q/r)/r$ removes the shift with no further fitting, and approximates the conditional
-#   answer. The tangent exponential model supplies $q$ for any smooth model.
+# - $r^* = r + \log(q/r)/r$ removes most of the shift with no further fitting, and approximates the
+#   conditional answer. The tangent exponential model supplies $q$ for any smooth model.
 #
 # ## Exercises
 #

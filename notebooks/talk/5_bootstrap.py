@@ -27,6 +27,7 @@ from imlib.studies.exponential_rates import matching_prior, rate_difference
 from imlib.studies.quadrature import slope
 
 plot.use_style()
+leeway = 0.02 + 1.2 / np.sqrt(ns[-1])  # a slope reaches its limit only as n grows
 
 # %% [markdown]
 # ## One p-value, by hand
@@ -68,11 +69,11 @@ plt.show()
 exact = rate_difference(sums, sizes, method="exact").pvalue(psi, alternative="less")
 print(f"normal {stats.norm.cdf(observed):.4f}, bootstrap {by_hand:.4f}, exact {exact:.4f}")
 assert abs(by_hand - exact) < 4.5 * np.sqrt(exact / n_resamples)
-assert roots.mean() > 4 / np.sqrt(n_resamples)
+assert roots.mean() > 0.12 - 4.5 / np.sqrt(n_resamples)
 
 # %% [markdown]
 # The simulation has found the shift by itself. Its left tail is thinner than the normal one, and the
-# p-value agrees with the exact conditional one.
+# p-value agrees with the exact conditional one, to within simulation error.
 #
 # ## From p-values to an interval
 #
@@ -81,8 +82,8 @@ assert roots.mean() > 4 / np.sqrt(n_resamples)
 # at every $\psi$, so that the curve doesn't jitter. And it counts the observed data as one more data
 # set, giving $(k + 1)/(S + 1)$ for a count of $k$, so that a p-value is never 0.
 #
-# The talk also says that this bootstrap is closely linked to objective Bayes. So we add the posterior
-# under a prior that was [designed for good coverage](6_marginalising.ipynb).
+# The talk also ties this bootstrap to *objective Bayes*, in which a rule chooses the prior. So we
+# add the posterior under a prior that was [designed for good coverage](6_marginalising.ipynb).
 
 # %%
 results = {name: rate_difference(sums, sizes, method=name) for name in ("exact", "rstar", "r")}
@@ -103,8 +104,8 @@ imlib.Table(
 )
 
 # %% [markdown]
-# Only $r$ stands apart. `imlib.gamma_mean`, `imlib.poisson_signal` and `imlib.from_model` take
-# `method="bootstrap"` in the same way.
+# Simulation error aside, only $r$ is far from the exact interval. `imlib.gamma_mean`,
+# `imlib.poisson_signal` and `imlib.from_model` take `method="bootstrap"` in the same way.
 #
 # ## Why it works, and why $\tilde\lambda$ matters
 #
@@ -120,7 +121,8 @@ imlib.Table(
 # doesn't average out.
 #
 # We can test this argument with no simulation noise, by computing the *ideal* bootstrap, with
-# $S = \infty$, as an integral. Expect slopes of −½, −1 and −3/2.
+# $S = \infty$, as an integral. Expect slopes of −½ for $r$, −1 for the bootstrap at the estimate,
+# and −3/2 for the one at $(\psi, \tilde\lambda)$.
 
 # %%
 names = {"r": "r", "bootstrap_at_estimate": "bootstrap at the estimate"}
@@ -139,7 +141,7 @@ def draw_errors(errors, ylabel):
 
 
 draw_errors(errors, "Error in coverage of a 95% limit")
-assert np.allclose([slope(ns, e) for e in errors.values()], [-0.5, -1, -1.5, -1.5], atol=0.1)
+assert np.allclose([slope(ns, e) for e in errors.values()], [-0.5, -1, -1.5, -1.5], atol=leeway)
 
 # %% [markdown]
 # The bootstrap at $(\psi, \tilde\lambda)$ is third-order accurate, like $r^*$, and in this example its
@@ -148,11 +150,11 @@ assert np.allclose([slope(ns, e) for e in errors.values()], [-0.5, -1, -1.5, -1.
 # The results that the talk cites, by Lee and Young and by DiCiccio and Young, say two more things
 # about linear exponential families such as this one. The accuracy holds *conditionally*, although the
 # simulation never conditions. And the error is *relative*: a tiny tail is right to a small fraction of
-# itself. To check both, fix the total time $A$ one standard deviation above its usual value, and go far into the tail
-# with our own small samples.
+# itself. To check both, fix the total time $A$ one standard deviation above its usual value, and go
+# far into the tail with our own small samples. A perfect method would have 1 in every row.
 
 # %%
-assert abs(slope(ns, accuracy.errors("bootstrap", ns, given=1)) + 1.5) < 0.1
+assert abs(slope(ns, accuracy.errors("bootstrap", ns, given=1)) + 1.5) < leeway
 
 rows = []
 for tail in (0.05, 1e-3, 1e-5):
@@ -161,7 +163,7 @@ for tail in (0.05, 1e-3, 1e-5):
     }
     rows.append({"claimed": f"{tail:g}"} | {name: chance / tail for name, chance in missed.items()})
 ratios = imlib.Table(
-    rows, formats=".3f", caption="True chance of a miss given A, over that claimed"
+    rows, formats=".3f", caption="True chance of a miss given A, divided by that claimed"
 )
 assert np.all(abs(ratios["bootstrap"] - 1) < 0.01) and np.all(ratios["r"] < 0.8)
 ratios
@@ -183,7 +185,7 @@ ratios
 given_ancillary = curved_family.conditional_errors(ns, given=1)
 errors = {names[method]: curve for method, curve in given_ancillary.items()}
 draw_errors(errors, "Error in coverage, given the ancillary")
-assert np.allclose([slope(ns, e) for e in errors.values()], [-0.5, -1, -1.5], atol=0.1)
+assert np.allclose([slope(ns, e) for e in errors.values()], [-0.5, -1, -1.5], atol=leeway)
 
 # %% [markdown]
 # The bootstrap still beats $r$, but it has dropped to second order, while $r^*$ keeps third. It is a

@@ -30,6 +30,7 @@ from imlib.studies.exponential_rates import rate_difference
 from imlib.studies.quadrature import slope
 
 plot.use_style()
+leeway = 0.02 + 1.2 / np.sqrt(ns[-1])  # a slope reaches its limit only as n grows
 
 # %% [markdown]
 # ## Two likelihoods without $\lambda$
@@ -48,7 +49,8 @@ plot.use_style()
 #
 # $$f(y; \psi) = \int f(y; \psi, \lambda)\,\pi(\lambda)\,d\lambda.$$
 #
-# For a gamma prior with shape $\kappa$ and mean $\mu$, the integral has a closed form:
+# This "marginal likelihood" is not that of [notebook 2](2_nuisance_parameters.ipynb), which needed
+# no prior. For a gamma prior with shape $\kappa$ and mean $\mu$, the integral has a closed form:
 #
 # $$\ell_{\text{marg}}(\psi) = \sum_j y_j \log\psi - (\kappa + x_j + y_j) \log(\kappa/\mu + 1 + \psi t_j).$$
 #
@@ -96,9 +98,9 @@ assert 0.9 < kept < 1 and poisson_pairs.information_kept(psi, exposure, 32, 1) <
 #
 # ## What a wrong prior costs
 #
-# Keep the same prior, and let the world differ from it in one way at a time. We can tell where each
-# estimate will settle as junctions accumulate, by solving its likelihood equation with the counts
-# replaced by their expectations.
+# Keep the same prior, fixed in advance and not fitted to the data, and let the world differ from it
+# in one way at a time. We can tell where each estimate will settle as junctions accumulate, by
+# solving its likelihood equation with the counts replaced by their expectations.
 
 # %%
 worlds = {
@@ -164,13 +166,14 @@ plt.show()
 allowance = 0.005 + 4.5 * np.sqrt(0.95 * 0.05 / n_resamples)
 assert np.all(abs(covered[:, :, 0] - 0.95) < allowance)
 assert np.all(abs(covered[0, :, 1] - 0.95) < allowance)
-assert np.all(covered[1, :, 1] > 0.94 - allowance) and np.all(covered[2:, -1, 1] < 0.5)
+assert np.all(covered[1, :, 1] > 0.94 - allowance)
+assert np.all(covered[2:, -1, 1] < np.minimum(covered[2:, 0, 1], 0.95) - allowance)
 
 # %% [markdown]
 # Conditioning covers in every world. Marginalising covers if the prior is right, and nearly so if
 # only its shape is wrong. In the other two worlds **more data make it worse**: the interval closes
-# in on the wrong value. That is the bargain: a few percent of precision, against a failure without
-# limit.
+# in on the wrong value. That is the bargain: a few percent of precision, against a coverage that
+# can fall to zero.
 #
 # ## Pauper's Bayes
 #
@@ -230,13 +233,13 @@ errors = {"coverage, flat prior": accuracy.errors("rstar_bayes", ns)}
 errors["coverage, matching prior"] = accuracy.matching_errors(ns)
 errors["Laplace's approximation"] = accuracy.laplace_errors(ns)
 
-assert np.allclose([slope(ns, e) for e in errors.values()], [-0.5, -1, -1.5], atol=0.1)
+assert np.allclose([slope(ns, e) for e in errors.values()], [-0.5, -1, -1.5], atol=leeway)
 accuracy.orders(ns, errors)
 
 # %% [markdown]
 # With one nuisance parameter the data do overcome the prior in the end. But the prior enters the
 # first-order error, the very term that $r^*$ removes. A matching prior reaches second order; this is
-# the kind that the talk's Table 3 uses.
+# the kind behind $r^*_B$ in the talk's [Table 3](7_poisson_channels.ipynb).
 #
 # ## The talk's claims against ours
 #
@@ -251,7 +254,7 @@ accuracy.orders(ns, errors)
 #
 # - A prior on a nuisance parameter is extra data. It helps as much as that much data would, and
 #   misleads as false data would.
-# - With many nuisance parameters, the prior's error is repeated in each, and never fades.
+# - With many nuisance parameters, a prior's bias is repeated in each, and never fades.
 # - $r^*_B$ gives posterior probabilities without integrating. Whether they are calibrated is up to
 #   the prior.
 #
@@ -289,9 +292,9 @@ accuracy.orders(ns, errors)
 # print(rate_difference(sums, sizes, method="bayes").interval())
 # ```
 #
-# The prior counts as 29 more failures in 10 more years. It pulls $\lambda$ from about 1.1 to about
-# 1.9, so the interval for $\psi$ moves down by about 0.8. Nothing in the result warns that the prior
-# and the data disagree.
+# The prior counts as about 30 more failures in 10 more years. It pulls $\lambda$ from about 1.1 to
+# about 1.9, so the interval for $\psi$ moves down by about 0.8. Nothing in the result warns that
+# the prior and the data disagree.
 #
 # </details>
 #

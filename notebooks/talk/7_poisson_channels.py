@@ -3,9 +3,10 @@
 #
 # Follows Table 3 of Davison's *Marginalise or Profile?*, and the figure of coverage after it.
 #
-# A detector looks for a rare decay in ten different ways, called *channels*. Each channel records
-# one or two events, and some record none. Some of those events are background, and no channel
-# catches every real decay. Both effects have been measured, but only by counting other events.
+# A detector looks for a rare decay in ten different ways, called *channels*. A typical channel
+# records one or two events, and some record none. Some of those events are background, and no
+# channel catches every real decay. Both effects have been measured, but only by counting other
+# events.
 #
 # The physicists will publish an upper limit on the rate of decays, and call it "95%". With twenty
 # nuisance parameters and counts this small, is it? The talk puts three methods to that test.
@@ -64,12 +65,13 @@ result
 #   $\gamma$, and treat the result as a likelihood for $\psi$.
 # - $r^* = r + \log(q/r)/r$ corrects the bias that profiling brings.
 # - $r^*_B$ comes from [*marginalising*](6_marginalising.ipynb): it has the same form with another
-#   $q$, and approximates a posterior probability. The prior is Tibshirani's, which is built to give
-#   posterior limits nearly the right coverage.
+#   $q$, and approximates a posterior probability. The prior is Tibshirani's matching prior, which
+#   is built to give posterior limits nearly the right coverage.
 #
-# The significance function is $W(\psi) = \Phi(\text{root})$, and the 95% upper limit is where it
-# falls to 0.05. The fit allows a negative $\psi$ as long as every mean stays positive, and we keep
-# those values for now. Look at where the three curves cross the dotted line.
+# The [significance function](1_relevant_calibrated_secure.ipynb) is $\Phi(\text{root})$, and the
+# 95% upper limit is where it falls to 0.05. The fit allows a negative $\psi$ as long as every mean
+# stays positive. The region above was cut off at 0, but here we keep those values. Look at where
+# the three curves cross the dotted line.
 
 # %%
 psi = np.linspace(-4, 40, 300)
@@ -81,7 +83,7 @@ for (method, fit), dashes in zip(fits.items(), ["-", "-", "--"], strict=True):
     ax.plot(psi, fit.significance_function(psi), dashes, **plot.style(method))
     print(f"{plot.style(method)['label']:>12}: upper limit {limits[method]:.1f}")
 ax.axhline(0.05, color=plot.GREY, linestyle=":")
-ax.set(xlabel="Signal ψ", ylabel="Significance function W(ψ), on a log scale", yscale="log")
+ax.set(xlabel="Signal ψ", ylabel="Significance function, on a log scale", yscale="log")
 ax.legend()
 plt.show()
 assert limits["r"] < limits["rstar_bayes"] < limits["rstar"] < 1.12 * limits["r"]
@@ -116,9 +118,9 @@ imlib.poisson_signal(*counts, t=ten.t, u=ten.u)
 # %% [markdown]
 # ## What Table 3 measures
 #
-# The upper limit at level $p$ lies above the truth exactly when $W(\text{true } \psi) > 1 - p$. So we
-# need no limits at all, only each root at $\psi = 2$. If a root is standard normal, its limits cover
-# at every level.
+# The upper limit at level $p$ lies above the truth exactly when $\Phi(\text{root}) > 1 - p$ at the
+# true $\psi$. So we need no limits at all, only each root at $\psi = 2$. If a root is standard
+# normal, its limits cover at every level.
 #
 # An array with one experiment in each row is handled in one call. Look at the mean and the standard
 # deviation of each root.
@@ -144,9 +146,9 @@ imlib.Table(
 #
 # ## Printed against recomputed
 #
-# `table3` does the same at nine levels. As in the talk, a share is in bold if it is further from its
-# probability than simulation error explains. Two standard errors is the rule that gives the talk's
-# own bold cells. Look for bold in the rows of each method.
+# `table3` does the same at nine levels. As in the talk, a share is in bold (or starred, in plain
+# text) if it is further from its probability than simulation error explains. Two standard errors is
+# the rule that gives the talk's own bold cells. Look for bold in the rows of each method.
 
 # %%
 table = imlib.studies.table3(n_resamples, rng=seed)
@@ -190,15 +192,17 @@ for method in methods:
 ax.plot([], [], "x", color=plot.GREY, label="printed")
 ax.axhline(1, color=plot.GREY, linestyle=":")
 ax.set_xticks(places, levels)
-ax.set(xlabel="Level of the upper limit", ylabel="Misses, over those promised")
+ax.set(xlabel="Level of the upper limit", ylabel="Actual misses ÷ promised misses")
 ax.legend()
 plt.show()
 assert (np.abs(ratios["rstar"] - 1) < 0.05 + 4 * error).all()
 assert min(ratios["r"][-1], ratios["rstar_bayes"][-1]) > 1.1
 
 # %% [markdown]
-# At 99%, the limits from $r$ and from $r^*_B$ miss roughly 30% more often than they promise. Those
-# from $r^*$ keep the promise to within a few percent and the simulation error, which is shaded.
+# At 99%, the limits from $r$ and from $r^*_B$ miss about a third more often than they promise.
+# Those from $r^*$ keep the promise to within a few percent and the simulation error, which is
+# shaded. The printed values come from a sixth as many data sets, so they can stray outside the
+# bands.
 #
 # ## Counts of zero
 #
@@ -210,11 +214,12 @@ assert min(ratios["r"][-1], ratios["rstar_bayes"][-1]) > 1.1
 #   a count in its place. The root $r$ itself keeps the real counts.
 # - A background count of zero flatters a signal. So the *evidence for* a signal allows half a count
 #   there, while the upper limit keeps the zero.
-# - With no signal counts at all, $W(\psi)$ is the chance of seeing none.
+# - When every $y_1$ is 0, the significance function is the chance of that happening.
 #
 # Two cases with a well-known efficiency have exact answers to compare with. With no counts at all,
-# the 95% limit solves $e^{-\psi} = 0.05$. With $y_1 = 5$, $y_2 = 0$ and $t = 1$, no signal means
-# that five fair coins all fell the same way.
+# the 95% limit solves $e^{-\psi} = 0.05$. With $y_1 = 5$, $y_2 = 0$ and $t = 1$, and no signal,
+# each event is as likely to land in $y_2$ as in $y_1$, so the p-value is $2^{-5}$. The table gives
+# it in sigmas, as a normal quantile.
 
 # %%
 rows = [{"method": "exact", "limit after 0, 0": -np.log(0.05), "sigmas for 5, 0": -ndtri(0.5**5)}]
@@ -262,6 +267,8 @@ slack, psi = 4 * study.standard_error("upper").max(), np.array(signals)
 assert (np.abs(study["rstar"].upper[psi >= 0.5] - 0.9) < 0.01 + slack).all()
 assert (study["rstar"].upper > 0.895 - slack).all()
 assert (study["rstar_bayes"].upper[psi <= 1] < 0.88 + slack).all()
+assert (np.abs(study["rstar"].two_sided[psi >= 1] - 0.9) < 0.01 + slack).all()
+assert (study["rstar_bayes"].two_sided[(psi >= 0.5) & (psi <= 2)] < 0.88 + slack).all()
 for method in methods[1:]:
     shares = study[method].upper
     print(f"{plot.style(method)['label']:>12}: from {shares.min():.3f} to {shares.max():.3f}")
@@ -269,17 +276,18 @@ for method in methods[1:]:
 # %% [markdown]
 # The upper limit from $r^*$ stays within about 0.01 of its target, except that it covers a little
 # more when there is no signal. The Bayesian limit falls short by two or three points where the
-# signal is small, and recovers as the counts grow and the prior stops mattering. The grey bands are
+# signal is small, and recovers as the counts grow and the prior stops mattering. The two-sided
+# intervals tell much the same story, except that both cover more at $\psi = 0$. The grey bands are
 # two Monte Carlo errors wide on each side.
 #
 # ## What to remember
 #
 # - Coverage of upper limits at all levels is the same thing as a standard normal root.
-# - Table 3 reproduces. With twenty nuisance parameters and about fifteen events, $r^*$ is calibrated
-#   to within simulation error, and $r$ is not.
+# - Table 3 reproduces. With twenty nuisance parameters and about fifteen events, 10,000 data sets
+#   are enough to show the error of $r$, but not that of $r^*$.
 # - Marginalising gives a correction of the same form, but not the same calibration, even under a
 #   prior that was chosen for it.
-# - All three are approximate, and zeros need rules of their own. For one channel, the
+# - All three methods are approximate, and zeros need rules of their own. For one channel, the
 #   [counting experiment](../beyond/counting_experiment.ipynb) has a method that never falls short.
 #
 # ## Exercises

@@ -6,8 +6,8 @@
 # A treatment works for 2 patients out of 10. What is a 95% interval for its chance of working?
 #
 # There is no nuisance parameter here, and the distribution is known exactly. Even so, no interval
-# computed from the count covers 95% of the time whatever the truth. We have to choose *how* to be
-# wrong.
+# computed from the count covers *exactly* 95% of the time whatever the truth. We have to choose
+# *how* to be wrong.
 
 # %% tags=["parameters"]
 seed = 1
@@ -29,8 +29,8 @@ plot.use_style()
 # ## Six intervals
 #
 # Write $k$ for the number of successes in $m$ trials, $p$ for the chance of success, and
-# $\hat p = k/m$. (The talk's caption calls the count $r$.) It compares six ways to decide which
-# values of $p$ to keep.
+# $\hat p = k/m$. (The talk's caption calls the count $r$.) The talk compares six ways to decide
+# which values of $p$ to keep.
 #
 # | `method` | the talk's name | keeps $p$ if |
 # | --- | --- | --- |
@@ -67,8 +67,8 @@ print(f"coverage: {discreteness.coverage('exact', 10, 0.5):.4f}")
 assert np.isclose(discreteness.coverage("exact", 10, 0.5), 1 - 22 / 1024)
 
 # %% [markdown]
-# That is well above 0.95. But dropping the counts 2 and 8 would leave only 0.89: there is nothing in
-# between to choose. As a check on the sums, a simulation at another $p$ should agree with them.
+# That is well above 0.95. But dropping the count 2 would leave only 0.93, and dropping 8 as well,
+# 0.89. As a check on the sums, a simulation at another $p$ should agree with them.
 
 # %%
 study = imlib.coverage(
@@ -90,6 +90,7 @@ assert np.all(abs(study.two_sided - summed) < 4.5 * np.sqrt(summed * (1 - summed
 # Now do the sum at every $p$. The panels and line styles are those of the talk's caption. Each time
 # $p$ crosses an end of one count's interval, that count joins or leaves the sum, and the curve
 # jumps. Look for the one curve that never dips below the line, and the one that falls off the page.
+# On the right, the curves often lie on top of each other.
 
 # %%
 fig, axes = plt.subplots(1, 2, figsize=(9, 4), sharey=True)
@@ -128,7 +129,9 @@ summary
 #   from the worst into the one with the shallowest dips, which supports the talk's good word for
 #   the Bayes interval.
 # - **$r^*$ gains little on $r$.** It corrects a shift, which a two-sided interval
-#   [mostly cancels anyway](3_calibration.ipynb). It can do nothing about jumps.
+#   [mostly cancels anyway](3_calibration.ipynb). It can do nothing about jumps. And the two share
+#   their intervals at $k = 0$ and $k = m$, by our rule above, which with 10 trials is what makes
+#   their deepest dips the same.
 #
 # ## The price of a guarantee, and what more trials do
 #
@@ -186,7 +189,7 @@ summaries[-1]
 # | Calibration calls for more than first order. | A first-order error needs a hundred times the data to shrink tenfold, and may never shrink if parameters are added too. | [Calibration](3_calibration.ipynb) |
 # | Profiling is first-order accurate; its modifications are second- or third-order, conditionally too. | Slopes of −½ for $r$ and −3/2 for $r^*$. **With counts, second order holds for the mid-p value only.** | [Calibration](3_calibration.ipynb), [profiling](4_profiling.ipynb), [Table 3](7_poisson_channels.ipynb) |
 # | Simulation cures the error of profiling in special cases, and helps in others. | Third order in a linear exponential family. Given the ancillary of a curved one, second order, as the talk suspects. | [The bootstrap](5_bootstrap.ipynb) |
-# | Marginalising is unwise unless the prior is known to be right. | A right but broad prior gains a few percent. A wrong one leaves a bias that more data never remove. | [Marginalising](6_marginalising.ipynb), [Table 3](7_poisson_channels.ipynb) |
+# | Marginalising is unwise unless the prior is known to be right. | A right but broad prior gains a few percent. With many nuisance parameters, a wrong one can leave a bias that more data never remove. With one, it costs accuracy at first order. | [Marginalising](6_marginalising.ipynb), [Table 3](7_poisson_channels.ipynb) |
 # | Discreteness tends to make inference conservative. | **True of exact methods.** Approximate ones cover too little at some $p$ and too much at others. | The figure above |
 #
 # ## What to remember
@@ -195,7 +198,7 @@ summaries[-1]
 #   average, but not both.
 # - Use the exact interval when the level is a promise, and the score interval or `wald_plus_two`
 #   when it is a description. Don't use plain Wald.
-# - To the question in its title, the talk answers: profile, then correct by $r^*$ or by
+# - The talk's answer to its title, as we read it: profile, then correct by $r^*$ or by
 #   simulation. Marginalise only over a prior that you have reason to trust.
 #
 # ## Exercises

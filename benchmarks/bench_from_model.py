@@ -91,6 +91,9 @@ def run():
         ("logistic regression, 5 parameters, n = 50", logistic(50, 5, rng), 4),
         ("t regression, 5 parameters, n = 50", regression(50, 5, rng), 4),
         ("t regression, 20 parameters, n = 100", regression(100, 20, rng), 4),
+        ("logistic regression, 20 parameters, n = 200", logistic(200, 20, rng), 4),
+        ("Weibull, 2 parameters, n = 6, where rival modes are sought", weibull(6, rng), 2),
+        ("t regression, 5 parameters, n = 2,000", regression(2000, 5, rng), None),
         ("regression with stats.Normal, 5 parameters, n = 50", newer, None),
         ("Weibull with math.exp, so one call per point", unbatchable(20, rng), None),
     ]

@@ -21,6 +21,9 @@ class Distribution:
         self.discrete = not hasattr(source, "logpdf") or any(
             base.__name__ == "DiscreteDistribution" for base in type(source).__mro__
         )
+        # Whether `_direct` has matched the public method; None until they are compared.
+        self._trusted: bool | None = None if keywords else False
+        self._used = False
         # SciPy's formulas lose digits at large counts and shapes, and refuse fractional counts.
         self.gamma = type(source).__name__ == "gamma_gen" and bool(keywords)
         self.poisson = type(source).__name__ == "poisson_gen" and len(keywords) == 1
@@ -29,8 +32,8 @@ class Distribution:
         """A method, by its older name."""
         if not hasattr(self.source, method):
             method = _NEWER_NAMES.get(method, method)
-        named = {key: value for key, value in zip(self.keywords, arguments, strict=True) if key}
-        return getattr(self.source, method)(*values, *arguments[: -len(named) or None], **named)
+        positional, named = self._sorted(arguments)
+        return getattr(self.source, method)(*values, *positional, **named)
 
     def log_density(self, arguments: list[Any], y: Array) -> Array:
         """The log density or log probability; for a Poisson, less a function of `y` alone."""
@@ -46,7 +49,50 @@ class Distribution:
                 return np.where(
                     (y0 > 0) & (scale > 0), kernel - half_deviance(shape, y0 / scale), -np.inf
                 )
-        return self.call("logpmf" if self.discrete else "logpdf", arguments, y)
+        method = "logpmf" if self.discrete else "logpdf"
+        # The comparison costs a call, which would be wasted on an object that is used once.
+        worthwhile, self._used = self._used and self._trusted is not False, True
+        direct = self._direct(method, arguments, y) if worthwhile else None
+        if direct is not None and self._trusted:
+            return direct
+        public = self.call(method, arguments, y)
+        if direct is not None and direct.ndim > 1 and len(direct) > 1:
+            self._trusted = direct.shape == public.shape and np.allclose(
+                direct, public, 1e-12, 1e-12
+            )
+        return public
+
+    def _direct(self, method: str, arguments: list[Any], y: Array) -> Array | None:
+        """The family's own formula, if all is inside its domain.
+
+        The public method first copies every argument to full size, which takes most of its time.
+        """
+        family, (positional, named) = self.source, self._sorted(arguments)
+        try:
+            shapes, loc, scale = family._parse_args(*positional, **named)
+            z = (y - loc) / scale
+            low, high = family._get_support(*shapes)
+            inside = (
+                (z >= low) & (z <= high) & (z == np.floor(z))
+                if self.discrete
+                else (z > low) & (z < high)
+            )
+            if not (inside.all() and np.all(family._argcheck(*shapes) & (scale > 0))):
+                return None
+            if self.name == "t":  # Its own formula repeats the constant for each observation.
+                df = np.asarray(shapes[0], float)
+                found = family._logpdf(np.zeros(df.shape), df) - (df + 1) / 2 * np.log1p(z * z / df)
+            else:
+                found = getattr(family, "_" + method)(z, *shapes)
+            found = np.asarray(found - np.log(scale))
+        except Exception:
+            self._trusted = False
+            return None
+        return found if found.shape == np.broadcast(z, *shapes).shape else None
+
+    def _sorted(self, arguments: list[Any]) -> tuple[list[Any], dict[str, Any]]:
+        named = {key: value for key, value in zip(self.keywords, arguments, strict=True) if key}
+        return arguments[: len(arguments) - len(named)], named
 
     def omitted(self, y: Array) -> Array:
         """What `log_density` leaves out."""

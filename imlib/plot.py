@@ -33,7 +33,7 @@ COLOURS = {
     "rstar": BLACK,
     "bayes": VERMILION,
     "rstar_bayes": VERMILION,
-    "wald_plus_two": VERMILION,
+    "wald_plus_two": SKY,
     "unconditional": VERMILION,
     "bootstrap": SKY,
     "wald": PURPLE,

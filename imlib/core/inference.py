@@ -201,7 +201,10 @@ class Inference:
             *(("note", note) for note in self.notes),
         ]
         batch = f", for {estimates.size:,} data sets" if self.shape else ""
-        return f"{self.target}, by {display.method_name(self.method)}{batch}", fields
+        name = display.method_name(self.method)
+        if self.method in ("exact", "score", "conditional", "unconditional"):
+            name = f"the {name} method"
+        return f"{self.target}, by {name}{batch}", fields
 
     def __repr__(self) -> str:
         return display.summary_text(*self._summary())

@@ -16,6 +16,7 @@ from imlib.problems.normal_mean import normal_mean
 from imlib.problems.on_off import on_off
 from imlib.problems.poisson_ratio import poisson_ratio
 from imlib.problems.poisson_signal import poisson_signal
+from imlib.problems.ratio import ratio_of_estimates, ratio_of_means
 from imlib.problems.uniform_location import uniform_location
 from imlib.studies.coverage import coverage
 from imlib.studies.coverage_result import Coverage
@@ -39,6 +40,8 @@ __all__ = [
     "on_off",
     "poisson_ratio",
     "poisson_signal",
+    "ratio_of_estimates",
+    "ratio_of_means",
     "studies",
     "uniform_location",
 ]

@@ -130,12 +130,12 @@ def _unpaired(x: Array, y: Array, equal_var: bool) -> tuple[tuple[Array, ...], A
 
 def _paired(x: Array, y: Array) -> tuple[tuple[Array, ...], Array]:
     (n, a, x), (_, b, y) = centre(x), centre(y)
+    length, root = norm(y), np.sqrt(n * (n - 1))
+    y /= np.where(length > 0, length, 1)[..., None]
+    shared = np.vecdot(x, y)
     # The residuals of x on y keep the digits that 1 − r² would lose.
-    length = norm(y)
-    direction = y / np.where(length > 0, length, 1)[..., None]
-    shared = np.vecdot(x, direction)
-    own, root = norm(x - shared[..., None] * direction), np.sqrt(n * (n - 1))
-    return (a, b, own / root, shared / root, length / root), n - 1
+    x -= np.multiply(y, shared[..., None], out=y)
+    return (a, b, norm(x) / root, shared / root, length / root), n - 1
 
 
 def _infer(parts: tuple[Array, ...], df: Array, target: str, guarantee: str) -> Inference:

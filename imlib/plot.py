@@ -43,8 +43,10 @@ COLOURS = {
 }
 """Each method's colour, in every figure."""
 
-# From Tol's muted palette, for curves that are no method's.
-_SPARE = ("#882255", "#44AA99", "#332288", "#CC6677", "#117733", "#999933")
+SPARE = ("#882255", "#44AA99", "#332288", "#CC6677", "#117733", "#999933")
+"""From Tol's muted palette, for curves that are no method's. They are used in this order."""
+
+_BAR: dict[str, Any] = {"linewidth": 3, "solid_capstyle": "butt", "clip_on": False}
 _DASHES = ("-", "--", "-.", ":")
 
 
@@ -134,7 +136,7 @@ def compare(
         for piece in region.pieces:
             if piece[0] <= high and piece[1] >= low:
                 bar, height = np.clip(piece, low, high), [-0.04 * (index + 1)] * 2
-                ax.plot(bar, height, color=look["color"], linewidth=3, clip_on=False)
+                ax.plot(bar, height, color=look["color"], **_BAR)
                 if piece[0] == piece[1]:
                     ax.plot(bar, height, "o", color=look["color"], clip_on=False)
     ax.axhline(1 - level, color=GREY, linewidth=0.8, linestyle=":")
@@ -160,7 +162,7 @@ def axes(ax: Axes | None) -> Axes:
 def _distinct_style(ax: Axes, method: str) -> dict[str, Any]:
     """A method's style, in a spare colour if it has none or its own is already in use."""
     look, used = style(method), [line.get_color() for line in ax.lines]
-    free = (colour for colour in (look["color"], *_SPARE) if colour and colour not in used)
+    free = (colour for colour in (look["color"], *SPARE) if colour and colour not in used)
     return look | {"color": next(free, GREY)}
 
 

@@ -103,13 +103,15 @@ show(different, "source", "what", "printed", "recomputed", "verdict")
 
 # %%
 claims = card.where(kind="claim")
-assert len(claims.where(verdict="fails").rows) == 4
+assert len(claims.where(verdict="fails").rows) == 5
 show(claims.rows, "source", "what", "recomputed", "verdict")
 
 # %% [markdown]
 # The paper's bound (5.7) fails near its centre, but holds in the tails that the usual intervals use.
-# Its §5.1 needs a random set that spreads out from the median, as the default one does; see
-# [Behrens–Fisher](paper/6_behrens_fisher.ipynb).
+# Its §4.2 and §5.1 are worded too widely: both need a random set that spreads out from the median,
+# as the default one does. See [Fieller and Creasy](paper/4_fieller_creasy.ipynb) and
+# [Behrens–Fisher](paper/6_behrens_fisher.ipynb). Two of §3's remarks also need a qualification, which
+# [Marginal IMs](paper/2_marginal_ims.ipynb) gives.
 #
 # The talk's two failures are readings that go further than it does, and that a reader could easily
 # make. With counts, coverage jumps by an amount of order $n^{-1/2}$ whatever the method, so $r^*$ can

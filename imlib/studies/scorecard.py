@@ -10,6 +10,7 @@ from imlib import datasets
 from imlib.core.checks import Seed
 from imlib.core.table import Table
 from imlib.problems.gamma_mean import gamma_mean
+from imlib.problems.ratio import ratio_of_estimates
 from imlib.problems.uniform_location import uniform_location
 from imlib.studies import (
     accuracy,
@@ -159,6 +160,12 @@ def _uniform() -> Iterator[Entry]:
 
 
 def _claims_of_the_paper() -> Iterator[Entry]:
+    # A two-tailed set misses every ψ when it lies beyond the least plausible one, here −1.
+    empty = ratio_of_estimates(1, 1).plausibility(-1)
+    claim = "Any random set symmetric about ½ leaves some ratio as a candidate."
+    measure = "the chance that a two-tailed set leaves none, at x = (1, 1)"
+    yield _claim("paper §4.2", claim, measure, empty, empty == 0)
+
     lowest = behrens_fisher.performance("im", (2, 20), behrens_fisher.weights()).two_sided.min()
     claim = "Hsu and Scheffé's interval is conservative."
     measure = "its lowest 95% coverage at sizes 2 and 20"

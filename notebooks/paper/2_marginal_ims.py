@@ -31,7 +31,7 @@ from imlib.studies import marginalisation
 
 plot.use_style()
 rng = np.random.default_rng(seed)
-wine = "#882255"  # the colour of the rival that predicts both auxiliary variables
+wine = plot.SPARE[0]  # the colour of the rival that predicts both auxiliary variables
 
 x, limit = np.array([12.9, 9.6, 13.4, 11.3]), 10
 n, mean, s = len(x), x.mean(), x.std(ddof=1)

@@ -7,7 +7,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks.harness import Comparison, Scaling
+from benchmarks.harness import Comparison, Scaling, Timing
 
 HERE = Path(__file__).parent
 PACKAGES = ("numpy", "scipy", "iminuit", "numba", "pyhf", "statsmodels")
@@ -19,9 +19,11 @@ def duration(seconds: float) -> str:
     return f"{seconds / (unit or 1e-6):.3g} {name}"
 
 
-def cells(row: Comparison | Scaling) -> str:
+def cells(row: Comparison | Scaling | Timing) -> str:
     """A row of a Markdown table."""
-    if isinstance(row, Scaling):
+    if isinstance(row, Timing):
+        parts = [row.work, *map(duration, row.seconds)]
+    elif isinstance(row, Scaling):
         growth = f"{row.seconds[1] / row.seconds[0]:.1f}"
         memory = " → ".join(f"{size / 1e6:.3g}" for size in row.memory)
         parts = [
@@ -69,6 +71,13 @@ def main(wanted: list[str]) -> None:
         "| work | size × | time | time × | peak memory, MB |",
         "| --- | ---: | ---: | ---: | ---: |",
         *(cells(row) for row in rows if isinstance(row, Scaling)),
+        "\n## Every method\n",
+        "The time for a 95% interval. Small is 12 observations, 3 channels or counts near 10.",
+        "Large is 100,000 observations, 100 channels or counts near a million. A batch is 2,000",
+        "small data sets, or 2 for a bootstrap, which uses 999 resamples throughout.\n",
+        "| function, method | small | large | each of a batch |",
+        "| --- | ---: | ---: | ---: |",
+        *(cells(row) for row in rows if isinstance(row, Timing)),
     ]
     (HERE / "results.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
 

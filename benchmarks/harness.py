@@ -34,6 +34,14 @@ class Scaling:
     factor: float = 10
 
 
+@dataclass(frozen=True)
+class Timing:
+    """Seconds for one method on a small data set, a large one, and each data set of a batch."""
+
+    work: str
+    seconds: tuple[float, ...]
+
+
 def seconds(*works: Work, budget: float = 1.0) -> list[float]:
     """The median time of each, after a warm-up, taking turns so that drift hits all alike."""
     calls = [max(1, int(0.02 / _once(work, 1))) for work in works]

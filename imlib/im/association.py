@@ -37,7 +37,7 @@ class Association:
         if (
             not hasattr(distribution, "cdf")
             or isinstance(distribution, type)
-            or getattr(distribution, "numargs", 0)
+            or getattr(distribution, "numargs", None)
         ):
             raise ValueError(f"{_AUXILIARY}, but it gives {distribution!r}")
         kinds = [kind.__name__ for kind in type(distribution).__mro__]

@@ -1,5 +1,7 @@
 """A binomial proportion."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainccinv, betaincinv, ndtri
@@ -7,7 +9,7 @@ from scipy.special import betainccinv, betaincinv, ndtri
 from imlib.core import checks
 from imlib.core.checks import Array
 from imlib.core.inference import Inference
-from imlib.core.significance import Significance
+from imlib.core.significance import Score, Significance
 from imlib.core.space import Space
 from imlib.likelihood import binomial
 from imlib.likelihood.roots import modified
@@ -46,12 +48,13 @@ def binomial_proportion(k: ArrayLike, n: ArrayLike, *, method: str = "exact") ->
     if method == "wald_plus_two":
         k, n = k + 1, n + 2
     failures = n - k
-    score, limit = {
+    others: dict[str, tuple[Score, Callable[..., Array] | None]] = {
         "exact": (_exact, _exact_limit if (n <= _TRUSTED_TRIALS).all() else None),
         "score": (_wilson, _wilson_limit),
         "r": (_root, None),
         "rstar": (_root, None),
-    }.get(method, (_wald, _wald_limit))
+    }
+    score, limit = others.get(method, (_wald, _wald_limit))
     spread, start = binomial.log_odds_error(k, failures), (k + 0.5) / (n + 1)
     significance = Significance(score, (k, failures), k / n, spread, _UNIT, start, limit)
     if method == "rstar":

@@ -153,7 +153,7 @@ def _run(job: Job, tasks: list[tuple[int, range]], workers: Any) -> Any:
     """A generator of each task's tallies, in order. Closing it abandons the rest."""
     if callable(workers):
         return _through_map(job, tasks, workers)
-    if not isinstance(workers, numbers.Integral) or not (workers == -1 or 1 <= workers <= 1024):
+    if not isinstance(workers, numbers.Integral) or workers not in (-1, *range(1, 1025)):
         raise ValueError(
             f"workers must be a number from 1 to 1,024, -1 for all cores, or a map-like "
             f"callable, but it is {workers!r}"

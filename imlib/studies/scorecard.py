@@ -135,7 +135,7 @@ def _table3(n_resamples: int, rng: Seed) -> Iterator[Entry]:
 
 def _rats() -> Iterator[Entry]:
     nearest = min(rats.second_order().rows, key=lambda row: row["off by"])
-    intervals = {
+    intervals: dict[str, tuple[str, Any]] = {
         "im": ("marginal IM", gamma_mean(datasets.rats()).interval()),
         "second order": (
             "second order (nearest of those tried)",

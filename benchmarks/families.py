@@ -212,8 +212,10 @@ def judge(family, rng):
             gaps = (abs(reference.rstar(*fit, psi, more)[1] + side * Z) for more in (0, 20))
             if not any(gap < TOLERANCE for gap in gaps):
                 return "WRONG END"
-        elif not abs(reference.rstar(*fit, fit[0][index] + side * 8)[1]) < Z:
-            return "WRONG END"
+        else:  # The furthest value at which the density still has digits enough for the reference.
+            far = (reference.rstar(*fit, fit[0][index] + side * step)[1] for step in (8, 6, 4))
+            if not abs(next((root for root in far if root == root), math.nan)) < Z:
+                return "WRONG END"
     return "answer checked"
 
 

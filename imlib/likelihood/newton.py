@@ -98,8 +98,8 @@ class Climber:
 
     def propose(self, fits: Fits, rows: Rows, refine: Mask | bool = False) -> Step:
         """Differentiate at each point, bring its frame up to date, and find Newton's step."""
-        longest = 0.1 / self.spans(fits.frame).max(axis=1)
-        steps = np.minimum(step_size(fits.noise), np.maximum(longest, 100 * np.sqrt(fits.noise)))
+        wanted, longest = step_size(fits.noise), 0.1 / self.spans(fits.frame).max(axis=1)
+        steps = np.minimum(wanted, np.maximum(longest, 100 * np.sqrt(fits.noise)))
         frame, gradient, hessian, noise, defined = self._differentiate(fits, rows, steps, refine)
 
         fixed = int(self.interest is not None)
@@ -132,7 +132,8 @@ class Climber:
         # One reading of the noise can be low by chance, so nearby readings are remembered.
         fits.noise = np.maximum(noise, np.where(squared < 1, np.minimum(fits.noise, 1e-4) / 4, 0))
         change = np.abs(information - np.eye(pull.shape[1])).max(axis=(1, 2), initial=0)
-        suited = (steps < np.minimum(0.5, 3 * step_size(fits.noise))) & (noise < steps**4)
+        suited = steps < np.minimum(0.5, 3 * step_size(fits.noise))
+        suited &= noise < np.where(steps < wanted, 1e-3 * steps**2, steps**4)
         return Step(
             move,
             gain=squared / 2,

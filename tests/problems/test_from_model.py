@@ -441,6 +441,11 @@ class TestHardInputs:
         assert 0 < result.interval().low < result.interval().high == math.inf
         assert "unbounded" in result.notes[0]
 
+    def test_degrees_of_freedom_where_the_density_is_noisy(self):
+        y = [-1.1, -0.6, -0.3, 0, 0.2, 0.5, 0.9, 1.4, -4, 5]
+        result = fit(y, lambda df, m, s: stats.t(df, m, s), "df", "df s", df=2, m=0, s=1)
+        assert np.ptp(result.zscore(np.geomspace(2e3, 1e6, 40))) < 0.01
+
     def test_values_that_a_function_cannot_take(self):
         def model(a, b):
             return stats.binom(10, expit(a + b * DOSES))

@@ -56,7 +56,8 @@ class Distribution:
         if direct is not None and self._trusted:
             return direct
         public = self.call(method, arguments, y)
-        if direct is not None and direct.ndim > 1 and len(direct) > 1:
+        # Only several points at once test broadcasting, but a large sample comes one at a time.
+        if direct is not None and direct.ndim > 1 and (len(direct) > 1 or direct.size > 10**4):
             self._trusted = direct.shape == public.shape and np.allclose(
                 direct, public, 1e-12, 1e-12
             )

@@ -159,7 +159,7 @@ supports, contradicts = np.mean(lowest > limit), np.mean(highest <= limit)
 print(f"supports θ > {limit}: {supports:.2f}")
 print(f"contradicts it:  {contradicts:.2f}")
 print(f"can't say:       {1 - supports - contradicts:.2f}")
-assert contradicts == 0 and 0.9 < supports < 0.95
+assert contradicts == 0 and abs(supports - 0.928) < 1.2 / np.sqrt(n_sets)
 
 # %% [markdown]
 # The **belief** in $A$ is the chance of support. Its **plausibility** is the chance of anything but
@@ -170,10 +170,10 @@ assert contradicts == 0 and 0.9 < supports < 0.95
 # \qquad \mathsf{pl}_x(A) = 1 - \mathsf{bel}_x(A^c).
 # $$
 #
-# So our answer is that "over the limit" has belief 0.93 and plausibility 1. The opposite claim has
-# belief 0 and plausibility 0.07. The two beliefs don't add up to 1, as probabilities would: an IM
-# may leave some of its weight on "can't say". Note too what is random here. The data and $\theta$
-# are fixed, and only our guess $\mathcal S$ varies.
+# So, up to simulation error, "over the limit" has belief 0.93 and plausibility 1. The opposite
+# claim has belief 0 and plausibility 0.07. The two beliefs don't add up to 1, as probabilities
+# would: an IM may leave some of its weight on "can't say". Note too what is random here. The data
+# and $\theta$ are fixed, and only our guess $\mathcal S$ varies.
 #
 # (The paper also works this on the other axis. The values of $u$ whose candidates lie in $A$ make
 # the *a-event* (2.4), and a set supports $A$ when it lies inside that.)
@@ -231,7 +231,8 @@ assert np.allclose(simulated, [result.plausibility_of(above), result.belief_in(a
 
 # %% [markdown]
 # The simulation lands on the formula. On the right, a low threshold is believed and a high one is
-# implausible. Near the sample mean the belief is 0 and the plausibility 1: the data can't say.
+# implausible. The gap between the curves is what the data can't say. It is widest at the sample
+# mean, where the belief is 0 and the plausibility 1.
 #
 # ### The z-interval
 #
@@ -371,7 +372,9 @@ assert abs(conflict - (1 - 2 * stats.norm.cdf(-1 / error))) < slack
 
 # %% [markdown]
 # On the left are the two plausibility curves for that sample, with the simulated sets as dots. The
-# other panels repeat the experiment at several true concentrations. Look for the rule that pays for
+# other panels repeat the experiment at several true concentrations, and give the 95% region's mean
+# length and its *coverage*: how often it holds the truth. (Here and in later notebooks, a band
+# about a coverage curve is two standard errors of the simulation.) Look for the rule that pays for
 # more coverage than it promised.
 
 # %%
@@ -384,6 +387,9 @@ theta = np.linspace(0, 2.4, 13)
 for rule, sets in repaired.items():
     axes[0].plot(theta, sets.plausibility(theta), "k.", markersize=4, clip_on=False)
     assert np.allclose(sets.plausibility(theta), exact[rule].plausibility(theta), atol=2 * slack)
+jump = exact["elastic"].plausibility([1e-9, 0])
+axes[0].plot([0, 0], jump, color=axes[0].get_legend().get_lines()[1].get_color(), linewidth=3)
+axes[0].set_xlim(left=-0.1)
 for ax, what in zip(axes[1:], ("two_sided", "mean_length"), strict=True):
     study.plot(what, ax=ax, xlabel="True concentration").get_legend().remove()
 plt.show()
@@ -391,7 +397,8 @@ plt.show()
 dempster, elastic = study["Dempster's rule"], study["stretching"]
 noise = 4.5 * np.sqrt(0.95 * 0.05 / study.n_resamples)
 assert np.allclose(elastic.two_sided, [0.975] + [0.95] * 7, atol=noise)
-assert np.all(dempster.two_sided >= elastic.two_sided) and dempster.two_sided[2] > 0.96
+assert np.allclose(jump, [1 - conflict, 1], atol=slack)
+assert np.all(dempster.two_sided >= elastic.two_sided) and dempster.two_sided[2] > 0.975 - noise
 assert np.all(dempster.mean_length[:4] > elastic.mean_length[:4])
 
 # %% [markdown]

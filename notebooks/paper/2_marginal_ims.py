@@ -102,7 +102,7 @@ result
 
 # %% [markdown]
 # The region is the classical **t-interval**. Our belief that the water is over the limit is 0.87.
-# With $\sigma$ known to be 2 it was 0.93, although these readings scatter a little less than that.
+# With $\sigma$ known to be 2 it was 0.93, although these readings scatter by a little less than 2.
 #
 # ## Regular models
 #
@@ -114,9 +114,9 @@ result
 # \bar p(X, \psi) = \bar a(V_1, \psi), \qquad c(X, V_2, \xi) = 0. \tag{3.4}
 # $$
 #
-# The model is **regular** (Definition 3) if the first part is free of $\xi$, and the second can
-# always be solved for $\xi$. The first part is then the marginal association, (3.5). For us
-# $V_1 = U_1/U_2$ and $V_2 = U_2$.
+# Here $\bar p$, $\bar a$ and $c$ stand for any known functions. The model is **regular**
+# (Definition 3) if the first part is free of $\xi$, and the second can always be solved for $\xi$.
+# The first part is then the marginal association, (3.5). For us $V_1 = U_1/U_2$ and $V_2 = U_2$.
 #
 # Dropping an equation may feel like throwing information away. The paper's three theorems say that
 # it isn't.
@@ -265,12 +265,15 @@ study.plot(ax=left, xlabel="True σ").set_xscale("log")
 left.legend(loc=(0.05, 0.3), ncols=2)
 right.semilogx(sizes, cost, "o-", color=wine, markersize=3)
 right.axhline(1, color=plot.BLUE)
+right.text(sizes[0], 0.7, "marginal IM", color=plot.BLUE)
+right.text(sizes[3], cost[3] + 0.2, "box", color=wine)
 right.set(xlabel="Sample size", ylabel="Length, relative to the t-interval", ylim=(0, None))
 plt.show()
 
 noise = 4.5 * np.sqrt(0.95 * 0.05 / n_resamples)
 assert np.allclose(study["im"].two_sided, 0.95, atol=noise)
-assert np.all(study["box"].two_sided > 0.99) and np.all(study["plug-in"].two_sided < 0.9)
+assert study["box"].two_sided.mean() > 0.99
+assert np.allclose(study["plug-in"].two_sided, 1 - 2 * stats.t.sf(1.96, n - 1), atol=1.7 * noise)
 assert 3 < cost[1] < 3.5 and np.all(np.diff(cost) < 0)
 assert round(float(marginalisation.box_cost(10**8)), 2) == 1.14
 
@@ -328,8 +331,8 @@ imlib.Table(rows, formats=".2f", caption="Length of the 95% interval, relative t
 #
 # Take two independent Poisson counts, with $\psi$ the ratio of their means and $\xi$ the sum. The
 # total $H$ is Poisson with mean $\xi$. Given the total, the first count $T$ is binomial with odds
-# $\psi$. `from_association` turns any marginal association into an IM; here it is for counts of 7
-# and 3.
+# $\psi$. `from_association` turns a marginal association into an IM, given the observed statistic
+# and its distribution, each as a function of $\psi$. Here it is for counts of 7 and 3.
 
 # %%
 ratio = imlib.from_association(

@@ -16,7 +16,7 @@
 # %% tags=["parameters"]
 seed = 1
 n_resamples = 40_000  # simulated data sets in each experiment
-n_small = 6  # pairs in each data set of the coverage study
+n_small = 6  # pairs in each data set of the coverage study; Fisher's z needs 4 or more
 
 # %%
 import matplotlib.pyplot as plt
@@ -39,8 +39,9 @@ print(f"{n} schools, sample correlation {r:.3f}")
 # ## Four of the five equations can be ignored
 #
 # The data enter the likelihood only through five statistics: two sample means, two sample
-# variances and the sample correlation $\hat\psi$, which the code calls `r`. So the association has
-# five equations, each tying a statistic to the parameters and to auxiliary variables:
+# variances and the sample correlation $\hat\psi$, which the code calls `r`. (It is no relation of
+# the start page's likelihood root.) So the association has five equations, each tying a statistic
+# to the parameters and to one of the auxiliary variables $M_j$, $V_j$ and $C$:
 #
 # $$
 # \hat\mu_j = \mu_j + \sigma_j M_j, \qquad \hat\sigma_j^2 = \sigma_j^2 V_j \quad (j = 1, 2),
@@ -51,8 +52,9 @@ print(f"{n} schools, sample correlation {r:.3f}")
 # never rule out a value of $\psi$, so there is no reason to predict their auxiliary variables.
 # The model is *regular*, and the last equation is the marginal association.
 #
-# The paper leaves $a$ abstract, but it has a short form. Regress the second variable on the first,
-# and write $\tilde\psi = \psi/\sqrt{1 - \psi^2}$ and $\tilde r = \hat\psi/\sqrt{1 - \hat\psi^2}$. Then
+# The paper leaves the function $a$ abstract, but it has a short form. Regress the second variable
+# on the first, and write $\tilde\psi = \psi/\sqrt{1 - \psi^2}$ and
+# $\tilde r = \hat\psi/\sqrt{1 - \hat\psi^2}$. Then
 #
 # $$
 # \tilde r = \frac{Z + \tilde\psi\, A}{B},
@@ -99,7 +101,7 @@ assert stats.ks_2samp(from_data, sample_correlations(0.7)).pvalue > 1e-5
 # ## The three steps
 #
 # Three auxiliary variables are still more than one equation needs. Let $G_\psi$ be the distribution
-# function that we have just drawn.
+# function of the sample correlation, whose histogram we have just drawn.
 #
 # - **Associate.** $\hat\psi = G_\psi^{-1}(W)$, with one uniform $W$. This is the paper's (4.1).
 # - **Predict** $W$ with the default random set (2.5): all values at least as near to ½ as a fresh
@@ -133,8 +135,9 @@ result
 # ## Against Fisher's z
 #
 # Fisher's approximation takes $\operatorname{atanh}\hat\psi$ as normal, with mean
-# $\operatorname{atanh}\psi$ and variance $1/(n - 3)$. Look at where each curve peaks, first with
-# all the schools and then with only the first five.
+# $\operatorname{atanh}\psi$ and variance $1/(n - 3)$. It is not an IM, so the curve that we draw
+# for it is the two-sided $p$-value of each $\psi$. Look at where each curve peaks, first with all
+# the schools and then with only the first five.
 
 # %%
 fig, axes = plt.subplots(1, 2, figsize=(8.4, 3.4), sharey=True)
@@ -170,13 +173,16 @@ plt.show()
 error = np.sqrt(0.95 * 0.05 / n_resamples)
 for shares in (study["im"].lower, study["im"].upper, study["im"].two_sided):
     assert np.all(abs(shares - 0.95) < 4.5 * error)
-assert study["fisher_z"].lower[-1] < 0.95 < study["fisher_z"].upper[-1]
+fisher = study["fisher_z"]
+assert fisher.lower[-1] - 4 * error < 0.95 < fisher.upper[-1] + 4 * error
+assert fisher.upper[3:].mean() - fisher.lower[3:].mean() > 0.06 / np.sqrt(n_small) - 4 * error
+assert abs(fisher.two_sided[-1] - 0.95) < abs(fisher.upper[-1] - 0.95) / 2 + 4.5 * error
 
 # %% [markdown]
 # The IM strays from the nominal line only by simulation error, since $G_\psi(\hat\psi)$ is exactly
 # uniform at the true $\psi$. At a high correlation Fisher's lower limit is too bold and his upper
-# limit too timid. The two errors nearly cancel in the two-sided interval, which is why it has a good
-# name. But the claim "the correlation is at least this" rests on the bold side alone.
+# limit too timid. The two errors largely cancel in the two-sided interval, which is why it has a
+# good name. But the claim "the correlation is at least this" rests on the bold side alone.
 #
 # ## The same interval, three ways
 #
@@ -217,7 +223,8 @@ imlib.Table(rows, formats=".3f")
 #
 # We can work out which prior she needs: divide that posterior by her likelihood. If the ratio is a
 # prior, it has the same shape whatever $\hat\psi$ turned out to be, and the three curves below
-# coincide.
+# coincide. We take only four pairs, where the effect is large, and divide out a factor
+# $1/(1 - \psi^2)$ that all three share.
 
 # %%
 psi = np.linspace(-0.99, 0.99, 100)
@@ -226,7 +233,7 @@ priors = {value: bivariate_normal.implied_prior(value, 4, psi) for value in (-0.
 fig, ax = plt.subplots()
 for (value, prior), dashes in zip(priors.items(), ("--", "-", "-."), strict=True):
     ax.plot(psi, prior, dashes, color=plot.COLOURS["bayes"])
-    ax.annotate(f"  if r = {value:g}", (psi[-1], prior[-1]), va="center")
+    ax.annotate(f"  if r = {value:g}".replace("-", "−"), (psi[-1], prior[-1]), va="center")
 ax.set(xlabel="Correlation ψ", ylabel="Prior needed, relative to 1/(1 − ψ²)", title="Four pairs")
 ax.set(xlim=(-1, 1.35), xticks=[-1, -0.5, 0, 0.5, 1])
 plt.show()
@@ -259,7 +266,8 @@ assert np.isclose(1 - strong - weak, result.plausibility(0.6)) and strong + weak
 #   partly from errors that cancel.
 # - It equals the fiducial interval and one objective posterior's, without claiming to be a
 #   probability distribution.
-# - "Exact" is conditional on the model. With outliers or heavy tails, neither method keeps its level.
+# - "Exact" is conditional on the model. With outliers or heavy tails, neither method has a
+#   guarantee: see Exercise 1.
 #
 # ## Exercises
 #

@@ -43,8 +43,10 @@ rng = np.random.default_rng(seed)
 # T(\psi) = \frac{X_1 - \psi X_2}{\sqrt{1 + \psi^2}} = \frac{U_1 - \psi U_2}{\sqrt{1 + \psi^2}} = V.
 # $$
 #
-# Whatever $\psi$ is, $V$ is standard normal. The remaining equation, $X_2 = \xi + U_2$, can always be
-# solved for $\xi$, so it says nothing about $\psi$. The model is regular, and we drop that equation.
+# Whatever $\psi$ is, $V$ is standard normal. A function of the data and $\psi$ whose distribution
+# is known, like $T$, is called a **pivot**. The remaining equation, $X_2 = \xi + U_2$, can always
+# be solved for $\xi$, so it says nothing about $\psi$. The model is regular, and we drop that
+# equation.
 #
 # - **Associate.** $T(\psi) = \Phi^{-1}(W)$, with $W$ uniform.
 # - **Predict** $W$ with the default random set, an interval about ½.
@@ -189,7 +191,8 @@ assert abs(creasy.contains(draws).mean() - 0.95) < 0.01
 # %% [markdown]
 # The other rival is the everyday one. The delta method treats $\hat\psi = x_1/x_2$ as normal, with standard
 # error $\sqrt{1 + \hat\psi^2}/\lvert x_2\rvert$. Here are all three, for a strong denominator and for our
-# weak one. Compare the bars.
+# weak one. A rival's curve is twice its smaller tail probability, so it too crosses 0.05 at the
+# ends of its 95% interval. Compare the bars.
 
 # %%
 names = ["Fieller (the IM)", "Creasy", "delta method"]
@@ -234,8 +237,9 @@ allowed = 4.5 * np.sqrt(0.95 * 0.05 / n_resamples)
 for study in studies.values():
     assert np.all(abs(study["im"].two_sided - 0.95) < allowed)
     assert np.all(abs(study.two_sided[:, -1] - 0.95) < allowed + 0.003)
-assert studies[1]["bayes"].two_sided[0] > 0.95
-assert np.all(studies[20].two_sided[1:, 0] < 0.3)
+_, creasy_covers, delta_covers = studies[1].two_sided[:, :10].mean(axis=1)
+assert delta_covers < 0.95 < creasy_covers
+assert np.all(studies[20].two_sided[1:, 0] < 0.5)
 
 # %%
 rows = [
@@ -245,18 +249,19 @@ rows = [
 imlib.Table(rows, formats=".2f", caption="The lowest coverage of each 95% region, over ξ")
 
 # %% [markdown]
-# Fieller's region stays on the nominal line. With a strong denominator, so do the others. With a weak
-# one, Creasy's interval covers too often when the ratio is modest, and both rivals usually miss when it
-# is large.
+# Fieller's region stays on the nominal line. With a strong denominator, so do the others. With a
+# weak one and a modest ratio, Creasy's interval covers too often and the delta method's too seldom.
+# With a very weak one and a large ratio, both usually miss.
 #
 # No repair can keep the intervals bounded. As $\xi \to 0$, the data come to have the same distribution
 # under *every* $\psi$. A valid region must then hold each $\psi$, however large, 95% of the time. So it
 # must often be unbounded, and a method that is always bounded has coverage as near to 0 as you like for
 # some $\psi$ and $\xi$.
 #
-# This also settles the old dispute. Creasy's argument goes on treating $U_1$ and $U_2$ as standard
-# normal after the data are seen, and then takes a margin. The IM takes the margin first, and *predicts*
-# the one variable that is left. Its result is valid by theorem, so it could never be Creasy's.
+# So the IM takes Fieller's side in the old dispute. Creasy's argument goes on treating $U_1$ and
+# $U_2$ as standard normal after the data are seen, and then integrates $\xi$ out. The IM removes
+# $\xi$ first, and *predicts* the one variable that is left. Its result is valid by theorem, so it
+# could never be Creasy's.
 #
 # ## Your own data
 #

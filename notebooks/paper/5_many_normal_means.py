@@ -80,7 +80,7 @@ posterior
 # distribution function $F_{n,\psi}$, and the three steps are as before.
 #
 # - **Associate.** $\lVert X\rVert^2 = F_{n,\psi}^{-1}(W)$, with one uniform $W$ in place of $n$ normals.
-#   (The paper's formula for $\Psi_x(w)$ lacks this inverse.)
+#   (The paper's formula for the candidates, $\Psi_x(w)$, lacks this inverse.)
 # - **Predict** $W$ with the default random set, an interval about ½.
 # - **Combine.** $\mathsf{pl}(\psi) = 1 - \lvert 2F_{n,\psi}(\lVert x\rVert^2) - 1\rvert$.
 
@@ -171,8 +171,8 @@ imlib.Table(rows, caption="The 95% intervals in Figure 1")
 #
 # ### Move the dimension
 #
-# The next figure uses data of the expected size, so that nothing in it is luck. Watch the gap between
-# the curves as $n$ grows: the posterior settles near $\sqrt{\psi^2 + 2n}$.
+# The next figure uses data of the expected size, so that nothing in it is luck. Raise $n$ with the
+# slider, and watch the gap between the curves: the posterior settles near $\sqrt{\psi^2 + 2n}$.
 
 
 # %%
@@ -235,15 +235,16 @@ assert errors[~zero_row].max() < 4
 # ### The row that doesn't reproduce
 #
 # Thirty-six cells agree with print. The IM's row at $\psi = 0$ does not: **the paper prints 0.960 to
-# 0.963, and the method as described covers exactly 0.975.**
+# 0.963, and the method as described covers exactly 0.975.** (It takes thousands of data sets to see
+# so small a gap by simulation. The exact values show it at once.)
 #
 # The proof is short. When $\psi = 0$, the value $w_0$ is uniform. The region leaves out 0 if
 # $w_0 > 0.975$. It would also leave out 0 if $w_0 < 0.025$, but that is the case which the elastic set
 # repairs. One tail of 0.025 remains, in any dimension.
 #
-# Perhaps the paper's program treated the boundary differently. It is cited for the details, and we
-# have not seen it. Here are the readings that we tried, each against the mean of the four printed
-# cells, which rests on 40,000 data sets.
+# Perhaps the authors treated the boundary differently. They refer to their R code for the details,
+# and we have not seen it. Here are the readings that we tried. The last column is the distance, in
+# standard errors, from the mean of the four printed cells, which rests on 40,000 data sets.
 
 # %%
 readings = normal_means.zero_row_readings()
@@ -264,8 +265,8 @@ readings
 # $\lVert U\rVert$. That is valid. But $x - U$ then ranges over a ball about $x$, so the 95% interval is
 # $\lVert x\rVert$ plus or minus the 95% point of $\chi_n$, which is about $\sqrt n$.
 #
-# We compare all three at $\psi = 20$ as the dimension grows. Look for the method that is both on the
-# nominal line at the left and low at the right.
+# We compare all three at $\psi = 20$ as the dimension grows. Look for the method that is both on
+# the nominal line in the left panel and low in the right one.
 
 # %%
 dimensions = [1, 3, 10, 30, 100, 300]
@@ -286,11 +287,11 @@ assert study["unrotated IM"].mean_length[-1] > 7 * study["im"].mean_length[-1]
 assert study["bayes"].two_sided[-1] < 0.01
 
 # %% [markdown]
-# In one dimension the three are the same. After that, (4.2) offers a bad choice. Used as a posterior
-# it is short and wrong. Used as an IM it is right and, at $n = 300$, over seven times too long, because
-# the ball guards against all of the noise lining up with $\theta$. The rotated association knows that
-# only $V_1$ lies along $\theta$, and that the rest adds a predictable amount. It has one number to
-# predict, not $n$.
+# In one dimension the three agree. After that, (4.2) offers a bad choice. Used as a posterior it is
+# short and wrong. Used as an IM it is right and, at $n = 300$, over seven times too long, because
+# the ball guards against all of the noise lining up with $\theta$. The rotated association knows
+# that only $V_1$ lies along $\theta$, and that the rest adds a predictable amount. It has one
+# number to predict, not $n$.
 #
 # ## What to remember
 #

@@ -10,7 +10,7 @@
 
 # %% tags=["parameters"]
 seed = 1
-n_data_sets = 20_000  # simulated for each setting
+n_resamples = 20_000  # simulated data sets at each ξ
 n1, n2 = 3, 10  # the sample sizes in the experiments
 
 # %%
@@ -59,13 +59,14 @@ print(f"second route: mean {y.mean():.2f}, standard deviation {y.std(ddof=1):.2f
 # ### A misprint
 #
 # The preprint's formula for $\xi$ has $\sigma_1$ and $\sigma_2$ exchanged. We can let a simulation
-# decide. Draw samples with $\sigma_1 = 3$ and $\sigma_2 = 1$, count how often the left side of (5.6)
-# falls below $-2.5$, and compare that with what $Z_1(\xi)$ predicts under each formula. (The
-# distribution function of $Z_1(\xi)$ is a single integral, which `pivot_cdf` evaluates.)
+# decide. Draw samples of 3 and 10 with $\sigma_1 = 3$ and $\sigma_2 = 1$, count how often the left
+# side of (5.6) falls below $-2.5$, and compare that with what $Z_1(\xi)$ predicts under each
+# formula. (The distribution function of $Z_1(\xi)$ is a single integral, which `pivot_cdf`
+# evaluates.)
 
 # %%
-sigmas, trial = (3, 1), (3, 10)
-first, second = (rng.normal(0, s, (n, n_data_sets)) for s, n in zip(sigmas, trial, strict=True))
+sigmas, trial, count = (3, 1), (3, 10), 20_000
+first, second = (rng.normal(0, s, (n, count)) for s, n in zip(sigmas, trial, strict=True))
 share = np.mean(stats.ttest_ind(first, second, equal_var=False).statistic < -2.5)
 
 weights = behrens_fisher.printed_weight(sigmas, trial), behrens_fisher.weight(sigmas, trial)
@@ -74,7 +75,7 @@ print(f"printed formula:   ξ = {weights[0]:.3f}, predicts {printed:.3f}")
 print(f"corrected formula: ξ = {weights[1]:.3f}, predicts {corrected:.3f}")
 print(f"simulated: {share:.3f}")
 
-error = np.sqrt(corrected * (1 - corrected) / n_data_sets)
+error = np.sqrt(corrected * (1 - corrected) / count)
 assert abs(share - corrected) < 4 * error < abs(share - printed)
 
 # %% [markdown]
@@ -113,6 +114,7 @@ def draw_bound(n1=n1, n2=n2):
         cdf = behrens_fisher.pivot_cdf(z, (n1, n2), xi)
         left.plot(z, cdf, dashes, color=plot.BLACK, linewidth=0.9, label=f"ξ = {xi}")
     left.set(xlabel="Value of the auxiliary variable", ylabel="Distribution function")
+    left.set_title(f"Sizes {n1} and {n2}")
     left.legend()
     xi = behrens_fisher.weights()
     right.plot(xi, 1 - behrens_fisher.performance("im", (n1, n2), xi).two_sided, color=plot.BLACK)
@@ -182,11 +184,13 @@ result
 #
 # To see that "uniformly" matters, we also try $t$ on $n_1 + n_2 - 2$ degrees of freedom. That is
 # exactly right at one value, $\xi = (n_1 - 1)/(n_1 + n_2 - 2)$, so its random set is valid there.
-# A valid IM stays on or below the diagonal in the next figure, for every $\xi$.
+# A valid IM stays on or below the diagonal in the next figure, for every $\xi$. We go from that
+# value to the end where the smaller sample carries all the variance.
 
 # %%
 alphas = np.array([0.01, 0.025, 0.05, 0.1, 0.15, 0.2, 0.3])
-grid = [(n1 - 1) / (n1 + n2 - 2), 0.75, 0.9, 1]
+own, worst = (n1 - 1) / (n1 + n2 - 2), float(n1 <= n2)
+grid = worst + (own - worst) * np.array([1, 0.3, 0.12, 0])
 study = imlib.coverage(
     lambda rng, size, xi: behrens_fisher.simulate(rng, size, sizes, xi),
     {
@@ -196,30 +200,37 @@ study = imlib.coverage(
     truth=0,
     grid=grid,
     levels=1 - alphas,
-    n_resamples=n_data_sets,
+    n_resamples=n_resamples,
     rng=rng,
 )
 
 # %%
 _, axes = plt.subplots(1, 2, figsize=(8, 3.3), sharey=True)
+colours = plt.cm.viridis([0.8, 0.55, 0.3, 0])
 for ax, name in zip(axes, study.methods, strict=True):
     ax.plot([0, 0.3], [0, 0.3], color=plot.GREY, linewidth=4, alpha=0.4, label="diagonal")
-    for xi, covered, marker in zip(grid, study[name].two_sided, "os^D", strict=True):
-        ax.plot(alphas, 1 - covered, marker=marker, markersize=3, label=f"ξ = {xi:.2g}")
-    ax.set(title=name, xlabel="Threshold α")
+    for xi, covered, mark, colour in zip(grid, study[name].two_sided, "os^D", colours, strict=True):
+        ax.plot(alphas, 1 - covered, marker=mark, markersize=3, color=colour, label=f"ξ = {xi:.2g}")
+    ax.set(title=f"{name}, sizes {n1} and {n2}", xlabel="Threshold α")
 axes[0].set(ylabel="Chance that the truth's plausibility ≤ α")
 axes[0].legend()
 plt.show()
 
 # %%
-uniform, local = (1 - study.two_sided - alphas) / np.sqrt(alphas * (1 - alphas) / n_data_sets)
+uniform, local = (1 - study.two_sided - alphas) / np.sqrt(alphas * (1 - alphas) / n_resamples)
 assert uniform.max() < 4.5  # in standard errors above the diagonal
 assert np.abs(local[0]).max() < 4.5
-assert local[-1].max() > 4.5 or n1 > 8  # a larger first sample makes the excess too small to see
+
+# At the far end the statistic is Student's, so we know how often the thinner stand-in fails.
+fails = 2 * stats.t.sf(stats.t.isf(alphas / 2, n1 + n2 - 2), min(sizes) - 1)
+simulated = 1 - study["Right at one ξ only"].two_sided[-1]
+assert np.all(fails > alphas)
+assert np.all(abs(simulated - fails) < 4.5 * np.sqrt(fails * (1 - fails) / n_resamples))
 
 # %% [markdown]
 # With Hsu's bound, no curve rises above the diagonal by more than simulation error. The thinner
-# stand-in follows the diagonal at its own $\xi$, and doubts the truth too often at others.
+# stand-in follows the diagonal at its own $\xi$, and doubts the truth too often at others. The
+# excess is large when one sample is tiny, and fades as both grow.
 #
 # ## What the guarantee costs: Hsu–Scheffé against Welch
 #
@@ -317,8 +328,9 @@ imlib.Table(
 #
 # <details><summary>Solution</summary>
 #
-# It gets worse. When the small sample's variance comes out low, Welch's formula now grants even more
-# degrees of freedom. The IM keeps 2, and its guarantee. The effort belongs in the small group.
+# It gets worse, from 0.928 to 0.922. When the small sample's variance comes out low, Welch's
+# formula now grants even more degrees of freedom. The IM keeps 2, and its guarantee. The effort
+# belongs in the small group.
 #
 # ```python
 # print(behrens_fisher.lowest_coverage("welch", [(3, 10), (3, 1000), (6, 10)], [0.95]))

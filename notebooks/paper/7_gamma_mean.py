@@ -6,9 +6,10 @@
 # Twenty rats were exposed to radiation, and their survival times recorded (Gross and Clark,
 # *Survival Distributions*). **What is the mean survival time?**
 #
-# The times are positive, so we model them as a gamma sample with mean $\psi$ and shape $\alpha$.
-# A large shape makes the gamma nearly normal; a small one makes most observations tiny and a few
-# enormous. We don't know the shape, and we want an interval for $\psi$ that is right whatever it is.
+# The times are positive, so we model them as a gamma sample with mean $\psi$ and shape $\alpha$
+# (the paper's letter, which here is not a level). A large shape makes the gamma nearly normal; a
+# small one makes most observations tiny and a few enormous. We don't know the shape, and we want an
+# interval for $\psi$ that is right whatever it is.
 #
 # The plan is that of [the last notebook](6_behrens_fisher.ipynb): find a quantity whose
 # distribution depends only a little on the nuisance parameter, then find one distribution with
@@ -19,7 +20,7 @@
 seed = 1
 n_resamples = 10_000  # simulated samples in each experiment
 shapes = [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 100, 1000]  # the thin curves of Figure 2
-output_dir = None
+output_dir = None  # a folder in which to save Figure 2
 
 # %%
 import matplotlib.pyplot as plt
@@ -126,11 +127,11 @@ rows = [{"shape": a, "distance from t": gap} for a, gap in zip(growing, gaps, st
 imlib.Table(rows, formats=".5f")
 
 # %% [markdown]
-# It is tempting to stop here and use $t_{n-1}$ as the bound: the limit has the fewest degrees of
-# freedom, so surely it has the fattest tails. To test that, count the misses on each side. A very
-# negative $Z_1$ means that the sample mean fell far short of $\psi$, and then the *upper* limit misses.
-# If $t_{n-1}$ is a bound, each limit of a 95% interval misses at most 2.5% of the time, and no curve
-# below rises above the dotted line.
+# It is tempting to stop here and use $t_{n-1}$ as the bound: large shapes give $V_2$ its fewest
+# degrees of freedom, so surely they give $Z_1$ its fattest tails. To test that, count the misses on
+# each side. A very negative $Z_1$ means that the sample mean fell far short of $\psi$, and then the
+# *upper* limit misses. If $t_{n-1}$ is a bound, each limit of a 95% interval misses at most 2.5% of
+# the time, and no curve below rises above the dotted line.
 
 # %%
 grid = np.geomspace(0.01, 1000, 31)
@@ -163,7 +164,7 @@ print(f"P(V1 < 0) at n = 2 and shape 0.5:   {special.gammainc(1, 1):.2f}")
 # The repair has two parts. First, shrink the estimate of the shape. Jensen's limits suggest that
 # $2n\alpha V_2$ is about $\chi^2_\nu$, for some $\nu$ from $n - 1$ to $2n - 2$. Estimate that by
 # $\hat\nu = 2n\kappa V_2$, kept within this range, and match the *median* $m(\hat\nu)$ of the $\chi^2$ where
-# $\kappa$ matched its mean. Second, stretch the bound's left half by a factor $c_n$:
+# $\kappa$ matched its mean. Second, widen the bound's left half by a factor $c_n$:
 #
 # $$
 # \kappa^\star = \frac{m(\hat\nu)}{2nV_2}, \qquad
@@ -171,8 +172,10 @@ print(f"P(V1 < 0) at n = 2 and shape 0.5:   {special.gammainc(1, 1):.2f}")
 # c_n = \sqrt{\frac{2n - 2}{m(2n - 2)}}. \tag{5.7}
 # $$
 #
-# From here on $Z_1$ uses $\kappa^\star$. For the rats, the 95% interval is the set of $\psi$ that keep $Z_1$
-# between the 2.5% and 97.5% points of $Z_1^\star$. We work it by hand once, and then ask imlib.
+# That is, $Z_1^\star$ is a $t_{n-1}$ variable, multiplied by $c_n$ whenever it is negative. From
+# here on $Z_1$ uses $\kappa^\star$. For the rats, the 95% interval is the set of $\psi$ that keep
+# $Z_1$ between the 2.5% and 97.5% points of $Z_1^\star$. We work it by hand once, and then ask
+# imlib.
 
 # %%
 nu = np.clip(2 * n * kappa * v2, n - 1, 2 * n - 2)
@@ -189,9 +192,9 @@ result
 # %% [markdown]
 # ## Figure 2
 #
-# Is $Z_1^\star$ fatter than $Z_1$ at every shape? The paper gives no proof, and shows this picture. The
-# heavy line should lie above every thin one to the left of 0, and below every one to the right.
-# The paper doesn't list its shapes, so ours may differ.
+# Is $Z_1^\star$ fatter than $Z_1$ at every shape? The paper says that it has theory for this, but
+# shows only a picture. The heavy line should lie above every thin one to the left of 0, and below
+# every one to the right. The paper doesn't list its shapes, so ours may differ.
 
 # %%
 fig, axes = plt.subplots(1, 2, sharey=True, figsize=(8, 3.6))
@@ -250,8 +253,9 @@ plt.show()
 
 # %% [markdown]
 # The lower limit fails plainly, but only at levels that nobody uses. The upper limit dips below
-# zero by too little to see, yet at higher levels. The table gives the level from which each kind of
-# region covers at every shape, and the most that it falls short below that level.
+# zero by almost too little to see, but does so at levels up to about 0.9. The table gives the level
+# from which each kind of region covers at every shape, and the most that it falls short below that
+# level.
 
 # %%
 check = gamma.bound_check([2, 5, 20, 200])
@@ -262,15 +266,18 @@ check
 
 # %% [markdown]
 # This is the guarantee that `imlib.gamma_mean` states: intervals are conservative at levels from
-# 0.3, lower limits from 0.75, and upper limits from 0.92, with a shortfall of about 0.001 at worst
-# below that. It is computed, not proved. The usual intervals are safe.
+# 0.3, lower limits from 0.75, and upper limits from 0.92. An upper limit at a lower level, such as
+# 90%, can fall short by about 0.001. All this is computed, not proved. The usual two-sided
+# intervals are safe.
 #
 # ## The rats: printed against recomputed
 #
 # The paper sets its interval beside two from likelihood theory. The simplest of that family uses
 # $r$, the signed root of the likelihood ratio statistic, and treats it as standard normal: that is
-# *first order*. The *third-order* interval uses a corrected root, $r^*$, which the talk's notebooks
-# explain. The table also has `profile_im`, to which we return at the end.
+# *first order*, with an error in each tail that shrinks like $n^{-1/2}$. The *third-order*
+# interval, whose error shrinks like $n^{-3/2}$, uses a corrected root, $r^*$, which
+# [the talk's notebooks](../talk/4_profiling.ipynb) explain. The table also has `profile_im`, to
+# which we return at the end.
 
 # %%
 table = rats.intervals()
@@ -296,8 +303,9 @@ assert lengths[0] > lengths[1] > lengths[2] > 0.9 * lengths[0]
 # The IM's interval is the longest and that of $r$ the shortest, by less than a tenth.
 #
 # Might the paper have computed something slightly different from what it describes? We tried its
-# recipe with three estimates of the shape, each with and without the stretch $c_n$. The third
-# estimate is what $\kappa$ tends to for large shapes.
+# recipe with three estimates of the shape, each with and without the factor $c_n$. The third
+# estimate is what $\kappa$ tends to for large shapes. The last column is the larger of the two
+# ends' distances from print.
 
 # %%
 readings = rats.readings()
@@ -312,7 +320,7 @@ readings
 #
 # The paper also prints a *second-order* interval, without naming the method. Here are the usual
 # candidates, which correct $r$ for its mean and variance, adjust the profile likelihood, or
-# approximate a posterior.
+# approximate a posterior. You needn't know them: look only for a last column near 0.
 
 # %%
 candidates = rats.second_order()
@@ -330,7 +338,8 @@ candidates
 # The paper has one idea: predict as few auxiliary variables as possible. In a regular problem the
 # nuisance parameter takes its own auxiliary variables away with it, and what is left is exact. In a
 # non-regular one, a stochastic bound keeps the IM valid, at a price. Here is that price, for 95%
-# intervals from samples of shape 1.
+# intervals from samples of shape 1. Lengths vary wildly in samples so small, so we give the median
+# of the log of the ratio of the two ends: 2.3 means a factor of 10.
 
 # %%
 methods = ("im", "r", "rstar", "profile_im")
@@ -354,7 +363,10 @@ price
 # %%
 error = np.sqrt(0.95 * 0.05 / n_resamples)
 print(f"A simulated coverage near 0.95 has a standard error of {error:.3f}.")
-assert (study["im"].two_sided > 0.95).all() and (study["r"].two_sided < 0.95 - 4 * error).all()
+for size, covered in zip((2, 5), study["im"].two_sided, strict=True):
+    by_integral = 1 - np.sum(gamma.misses("im", [0.025], size, [1]))
+    assert by_integral > 0.96 and abs(covered - by_integral) < 4 * error
+assert study["r"].two_sided.mean() < 0.85 + 4 * error
 assert (abs(study["profile_im"].two_sided - 0.95) < 4 * error).all()
 length = dict(zip(methods, price.where(n=2)["median log(high/low)"], strict=True))
 assert length["im"] > 3 * length["profile_im"]
@@ -373,8 +385,8 @@ assert length["im"] > 3 * length["profile_im"]
 #
 # - The gamma mean is not regular. The paper estimates the shape from $V_2$, forms a $t$-like pivot
 #   $Z_1$, and bounds its distribution over all shapes.
-# - A limit need not be a bound. Skewness loads the left tail of $Z_1$ beyond Student's, which is why
-#   the recipe has $\kappa^\star$ and $c_n$.
+# - A limiting distribution need not be a bound. Skewness loads the left tail of $Z_1$ beyond
+#   Student's, which is why the recipe has $\kappa^\star$ and $c_n$.
 # - The bound (5.7) holds in the tails and fails near the centre. Intervals at the usual levels are
 #   conservative, by a wide margin in the smallest samples.
 # - Two printed results don't reproduce: the bound as a claim about every $z$, and the upper end of

@@ -132,7 +132,12 @@ def compare(
         # The curve has a corner at its peak, which a grid would cut off.
         marks = np.clip([result.estimate, *result.interval(1e-9)], low, high)
         psi = np.union1d(grid, marks)
-        ax.plot(psi, result.plausibility(psi), linestyle=_DASHES[index % 4], **look)
+        try:
+            heights = result.plausibility(psi)
+        except checks.DataError:  # A user's model can have an r* in its region and none beyond.
+            psi = psi[region.contains(psi)]
+            heights = result.plausibility(psi)
+        ax.plot(psi, heights, linestyle=_DASHES[index % 4], **look)
         for piece in region.pieces:
             if piece[0] <= high and piece[1] >= low:
                 bar, height = np.clip(piece, low, high), [-0.04 * (index + 1)] * 2

@@ -1,6 +1,7 @@
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from scipy import stats
 
 import imlib
 from imlib import plot
@@ -26,6 +27,17 @@ def test_labels_stay_text():
     ax.figure.canvas.draw()
     assert len(ax.get_legend().get_texts()) == 2
     assert ax.lines[0].get_color() != ax.lines[2].get_color()
+
+
+def test_a_root_that_is_undefined_beyond_its_region_is_drawn_within_it():
+    result = imlib.from_model(
+        stats.t(3).rvs(15, random_state=2),
+        lambda centre, scale, df: stats.t(df, centre, scale),
+        start={"centre": 0, "scale": 1, "df": 3},
+        bounds={"scale": (0, None), "df": (0, None)},
+        interest="centre",
+    )
+    assert result.interval().contains(result.plot().lines[0].get_xdata()).all()
 
 
 def test_a_batch_is_refused():

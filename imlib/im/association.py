@@ -59,7 +59,7 @@ class Association:
     def scores(self, psi: Array, rows: Rows) -> tuple[Array, Array]:
         """Φ⁻¹ of P(auxiliary ≤ pivot) and of P(auxiliary < pivot), for the data sets `rows`."""
         layers = _repeats(rows) if self.start.ndim else np.arange(rows.size)
-        table = np.tile(self.start.ravel(), (layers.max(initial=0) + 1, 1))
+        table = np.tile(self.start.ravel(), (int(layers.max(initial=0)) + 1, 1))
         table[layers, rows] = psi
         values = self.evaluate(table)
         if self._shared:

@@ -42,14 +42,14 @@ def root_and_correction(
     then r, and `error` should be 0.
     """
     root, log_q = roots(psi, *data)
-    correction = _correction(root, log_q)
+    correction = correction_to(root, log_q)
     centre, unit = space.to_search(estimate), window * error
     offset = (space.to_search(psi) - centre) / unit
     (near,) = np.nonzero(np.abs(offset) < 1)
     if near.size:
         nodes = space.from_search(centre[near, None] + unit[near, None] * _NODES).ravel()
         rows = near.repeat(_NODES.size)
-        known = _correction(*roots(nodes, *[column[rows] for column in data]))
+        known = correction_to(*roots(nodes, *[column[rows] for column in data]))
         a, b, c, d = np.einsum("ij,jk->ki", known.reshape(near.size, -1), _TO_CUBIC)
         s = offset[near]
         correction[near] = a + s * (b + s * (c + s * d))
@@ -71,6 +71,7 @@ def modified(first_order: Significance, roots: Roots, window: float = WINDOW) ->
     return replace(first_order, score=score, data=data, limit=None)
 
 
-def _correction(root: Array, log_q: Array) -> Array:
+def correction_to(root: Array, log_q: Array) -> Array:
+    """log(q/r)/r as it stands, which loses its digits near the estimate."""
     size = np.abs(root)
     return np.where((size == 0) | (size == np.inf), 0.0, (log_q - np.log(size)) / root)

@@ -15,7 +15,7 @@ import numpy as np
 from imlib.core.checks import Array
 from imlib.core.search import Rows, find_crossing
 from imlib.likelihood import two_normals
-from imlib.likelihood.roots import rstar
+from imlib.likelihood.roots import correction_to, rstar
 from imlib.likelihood.two_normals import Pair
 
 # Logs of the loaded shift: close together where spikes occur, then out to the largest gap.
@@ -106,7 +106,7 @@ def _rise(log_shift: Array, pair: Pair) -> Array:
     """Positive where this mode has overtaken its rival and its r* is rising."""
     shift1, shift2 = _mode(np.stack([log_shift, log_shift + _STEP]), pair)
     root, log_q = two_normals.roots_at(shift1, shift2, pair)
-    here, further = root + (log_q - np.log(root)) / root
+    here, further = root + correction_to(root, log_q)
     slope = (further - here) / _STEP
     rival1, rival2 = two_normals.rival(shift1[0], shift2[0], pair)
     lead = two_normals.deviance(rival1, rival2, pair) - root[0] ** 2

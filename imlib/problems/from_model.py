@@ -14,15 +14,15 @@ from imlib.core.display import plain
 from imlib.core.inference import Inference
 from imlib.core.significance import Significance
 from imlib.core.student import student
-from imlib.likelihood.diagnosis import require_regular
-from imlib.likelihood.fitting import confirmed_maximum
-from imlib.likelihood.model import Interest, Model, Scalar, quietly
-from imlib.likelihood.model_bootstrap import simulated
-from imlib.likelihood.model_roots import Root
-from imlib.likelihood.model_significance import significance
-from imlib.likelihood.parameters import Parameters
-from imlib.likelihood.profile import Profile
-from imlib.likelihood.tangent import Tangent
+from imlib.likelihood.models.diagnosis import require_regular
+from imlib.likelihood.models.fitting import confirmed_maximum
+from imlib.likelihood.models.model import Interest, Model, Scalar, quietly
+from imlib.likelihood.models.parameters import Parameters
+from imlib.likelihood.models.profile import Profile
+from imlib.likelihood.models.resampling import simulated
+from imlib.likelihood.models.scores import Root
+from imlib.likelihood.models.significance import significance
+from imlib.likelihood.models.tangent import Tangent
 
 METHODS = ("rstar", "r", "wald", "rstar_bayes", "bootstrap")
 

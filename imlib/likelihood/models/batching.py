@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from imlib.core.checks import Array
-from imlib.likelihood.parameters import Parameters
-from imlib.likelihood.tracing import Stack, Trace
+from imlib.likelihood.models.parameters import Parameters
+from imlib.likelihood.models.tracing import Stack, Trace
 
 Split: TypeAlias = Callable[[Any], tuple[Any, list[Any]]]
 """Parts what a function returns into a frame and the arrays that depend on the parameters."""

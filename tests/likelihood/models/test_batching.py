@@ -8,8 +8,8 @@ import pytest
 from scipy import stats
 
 import imlib
-from imlib.likelihood.model import Model, quietly
-from imlib.likelihood.parameters import Parameters
+from imlib.likelihood.models.model import Model, quietly
+from imlib.likelihood.models.parameters import Parameters
 
 # As many observations as coefficients and as points, so that a mixed-up axis raises no error.
 X = np.array([[1, 0.5, -1], [1, -0.2, 0.3], [1, 2, 0.7]])

@@ -12,11 +12,11 @@ from imlib.core.region import Region
 from imlib.core.search import Rows, find_crossing
 from imlib.core.space import REAL
 from imlib.likelihood import roots
-from imlib.likelihood.derivatives import step_size
-from imlib.likelihood.fits import Fits
-from imlib.likelihood.modes import highest
-from imlib.likelihood.profile import Profile
-from imlib.likelihood.walk import UNDERFLOW
+from imlib.likelihood.models.derivatives import step_size
+from imlib.likelihood.models.fits import Fits
+from imlib.likelihood.models.modes import highest
+from imlib.likelihood.models.profile import Profile
+from imlib.likelihood.models.walk import UNDERFLOW
 
 _NOT_MONOTONE = (
     "r* is not monotone for these data, which are too few or too extreme for its expansion; use "
@@ -100,7 +100,7 @@ class Root:
             fits.value += step.gain
             root = roots.signed_root(targets, profile.top.value - fits.value)
             if self.log_q is not None:
-                correction = _correction(root, self.log_q(fits))
+                correction = roots.correction_to(root, self.log_q(fits))
             if not ((np.abs(correction) < 1.5) & (fits.slope * targets > 0)).all():
                 return failed
             # The correction changes slowly, and its slope in r comes from the last two steps.
@@ -128,11 +128,6 @@ class Root:
         grid = np.sinh(np.linspace(offsets.min(), offsets.max(), 25))
         values = self(profile.centre + profile.error * grid)
         checks.require(not (values > np.fmin.accumulate(values) + 0.02).any(), _NOT_MONOTONE)
-
-
-def _correction(root: Array, log_q: Array) -> Array:
-    """What r* adds to r, well away from the estimate."""
-    return roots.root_and_correction(lambda _: (root, log_q), root, 0 * root, 0 * root, ())[1]
 
 
 def crossings(

@@ -6,10 +6,10 @@ import numpy as np
 
 from imlib.core.checks import Array, Mask
 from imlib.core.search import Rows
-from imlib.likelihood.constraint import along_constraint, project
-from imlib.likelihood.derivatives import EPS, expand, stencil_size, step_size
-from imlib.likelihood.fits import Fits
-from imlib.likelihood.model import Interest, Model
+from imlib.likelihood.models.constraint import along_constraint, project
+from imlib.likelihood.models.derivatives import EPS, expand, stencil_size, step_size
+from imlib.likelihood.models.fits import Fits
+from imlib.likelihood.models.model import Interest, Model
 
 _LADDER = np.array([1, 2, 4, 16, 1 / 2, 1 / 4, 1 / 16, 1 / 64])
 # On a log or logit scale: the longest step, and the longest column of a frame.

@@ -6,13 +6,13 @@ import numpy as np
 
 from imlib.core import checks
 from imlib.core.checks import Array
-from imlib.likelihood.derivatives import expand, stencil_size, step_size
-from imlib.likelihood.fits import Fits
-from imlib.likelihood.model import Interest, Model, Scalar
-from imlib.likelihood.modes import highest
-from imlib.likelihood.newton import Climber
+from imlib.likelihood.models.derivatives import expand, stencil_size, step_size
+from imlib.likelihood.models.fits import Fits
+from imlib.likelihood.models.model import Interest, Model, Scalar
+from imlib.likelihood.models.modes import highest
+from imlib.likelihood.models.newton import Climber
+from imlib.likelihood.models.walk import Walk
 from imlib.likelihood.roots import signed_root
-from imlib.likelihood.walk import Walk
 
 _NEAR = 3.0
 # If r gets this large, the tail at an infinite ψ is under 2e-12, and is taken to be 0.

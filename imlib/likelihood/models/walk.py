@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from imlib.core.checks import Array
-from imlib.likelihood.fits import Fits
-from imlib.likelihood.newton import Climber
+from imlib.likelihood.models.fits import Fits
+from imlib.likelihood.models.newton import Climber
 
 UNDERFLOW = 38.5
 """Beyond this root a tail probability is 0 in floating point."""

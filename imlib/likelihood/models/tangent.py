@@ -17,10 +17,10 @@ import numpy as np
 
 from imlib.core import checks
 from imlib.core.checks import Array
-from imlib.likelihood.derivatives import either_side, jacobian, step_size
-from imlib.likelihood.distributions import Distribution
-from imlib.likelihood.fits import Fits
-from imlib.likelihood.model import Model
+from imlib.likelihood.models.derivatives import either_side, jacobian, step_size
+from imlib.likelihood.models.distributions import Distribution
+from imlib.likelihood.models.fits import Fits
+from imlib.likelihood.models.model import Model
 
 _EXPONENTIAL_FAMILIES = {"bernoulli", "binom", "Binomial", "geom", "poisson"}
 _NODES = 200

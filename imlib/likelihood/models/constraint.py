@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from imlib.core.checks import Array
-from imlib.likelihood.derivatives import EPS, expand
-from imlib.likelihood.fits import Fits
-from imlib.likelihood.model import Interest
+from imlib.likelihood.models.derivatives import EPS, expand
+from imlib.likelihood.models.fits import Fits
+from imlib.likelihood.models.model import Interest
 
 
 def project(interest: Interest, points: Array, paths: Array, targets: Array) -> Array:

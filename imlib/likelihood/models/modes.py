@@ -3,9 +3,9 @@
 import numpy as np
 
 from imlib.core.checks import Array
-from imlib.likelihood.constraint import project
-from imlib.likelihood.fits import Fits
-from imlib.likelihood.newton import Climber
+from imlib.likelihood.models.constraint import project
+from imlib.likelihood.models.fits import Fits
+from imlib.likelihood.models.newton import Climber
 
 _RADII = np.array([-30.0, -10.0, -3.0, -1.0, 1.0, 3.0, 10.0, 30.0])
 _EXPLORERS = 8

@@ -12,8 +12,8 @@ from imlib.core.checks import Array
 from imlib.core.region import Region
 from imlib.core.search import Rows
 from imlib.core.significance import Significance
-from imlib.likelihood.model import quietly
-from imlib.likelihood.model_roots import PoleError, Root
+from imlib.likelihood.models.model import quietly
+from imlib.likelihood.models.scores import PoleError, Root
 
 _FAILURE = (
     "at some value of the interest parameter there is no regular maximum over the others: it is on "

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from imlib.likelihood.distributions import split
-from imlib.likelihood.model import quietly
+from imlib.likelihood.models.distributions import split
+from imlib.likelihood.models.model import quietly
 
 COLUMN = np.array([[0.6], [1.0], [2.5]])
 FROZEN = [

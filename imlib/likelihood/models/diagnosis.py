@@ -3,11 +3,11 @@
 import numpy as np
 
 from imlib.core import checks
-from imlib.likelihood.derivatives import either_side
-from imlib.likelihood.fits import Fits
-from imlib.likelihood.fitting import at_edge, begin
-from imlib.likelihood.model import Model
-from imlib.likelihood.newton import Climber
+from imlib.likelihood.models.derivatives import either_side
+from imlib.likelihood.models.fits import Fits
+from imlib.likelihood.models.fitting import at_edge, begin
+from imlib.likelihood.models.model import Model
+from imlib.likelihood.models.newton import Climber
 
 
 def require_regular(model: Model, fit: Fits) -> None:

@@ -13,9 +13,9 @@ from imlib.core import checks
 from imlib.core.checks import Array
 from imlib.core.search import Rows
 from imlib.core.space import REAL
-from imlib.likelihood.batching import Batched, Reader
-from imlib.likelihood.distributions import Distribution, split
-from imlib.likelihood.parameters import Parameters
+from imlib.likelihood.models.batching import Batched, Reader
+from imlib.likelihood.models.distributions import Distribution, split
+from imlib.likelihood.models.parameters import Parameters
 
 MAX_OBSERVATIONS = 10**6
 MAX_WORK = 10**8

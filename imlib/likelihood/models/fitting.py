@@ -3,11 +3,11 @@
 import numpy as np
 
 from imlib.core.checks import Array
-from imlib.likelihood.derivatives import either_side, jacobian, step_size
-from imlib.likelihood.fits import Fits
-from imlib.likelihood.model import Model, Scalar
-from imlib.likelihood.modes import highest
-from imlib.likelihood.newton import Climber
+from imlib.likelihood.models.derivatives import either_side, jacobian, step_size
+from imlib.likelihood.models.fits import Fits
+from imlib.likelihood.models.model import Model, Scalar
+from imlib.likelihood.models.modes import highest
+from imlib.likelihood.models.newton import Climber
 
 _STEPS = 150
 _RESTARTS = 8

@@ -9,11 +9,11 @@ from imlib.core.checks import Array, Seed
 from imlib.core.significance import Significance
 from imlib.likelihood import roots
 from imlib.likelihood.bootstrap import bootstrap
-from imlib.likelihood.fits import Fits
-from imlib.likelihood.model_roots import Root, crossings
-from imlib.likelihood.model_significance import ModelSignificance, significance
-from imlib.likelihood.newton import Climber
-from imlib.likelihood.profile import Profile
+from imlib.likelihood.models.fits import Fits
+from imlib.likelihood.models.newton import Climber
+from imlib.likelihood.models.profile import Profile
+from imlib.likelihood.models.scores import Root, crossings
+from imlib.likelihood.models.significance import ModelSignificance, significance
 
 
 def simulated(profile: Profile, n_resamples: int, rng: Seed) -> Significance:

@@ -31,12 +31,15 @@ def show(rows, *columns):
     return imlib.Table([{name: row[name] for name in columns} for row in rows], formats=".4f")
 
 
+COLUMNS = "source", "what", "printed", "recomputed", "standard_error", "verdict"
+
+
 # %% [markdown]
 # ## The rule
 #
-# A number that needs no simulation is **reproduced** if ours rounds to it. If ours misses that by
-# less than one unit of the last printed digit, the **last digit differs**, which cutting digits off
-# in place of rounding would explain.
+# A number that needs no simulation is **reproduced** if ours rounds to it. If ours is off by
+# more than rounding but less than one unit of the last printed digit, the **last digit differs**.
+# Cutting digits off, rounding twice or a coarse search could each do that.
 #
 # A cell of Table 1 or Table 3 was simulated by its authors and again by us, so the two differ by
 # chance. It is reproduced if they are within three standard errors of their difference, beyond
@@ -71,7 +74,8 @@ plt.show()
 #
 # ## Numbers that don't come out
 #
-# With 67 simulated cells, chance alone will now and then add one to this list.
+# With 67 simulated cells, chance alone will now and then add one to this list. The standard error is
+# that of our own simulation.
 
 # %%
 numbers = card.where(kind="number")
@@ -80,10 +84,11 @@ by_chance = [
     row for row in different if "Table" in row["source"] and "im, ψ = 0" not in row["what"]
 ]
 assert len(by_chance) <= 2
-show(different, "source", "what", "printed", "recomputed", "verdict")
+assert sum(row["source"] == "paper §5.2.2" for row in different) == 5
+show(different, *COLUMNS)
 
 # %% [markdown]
-# Three findings lie behind these rows.
+# Apart from two last digits, three findings lie behind these rows.
 #
 # - **Table 1, the IM at $\psi = 0$.** The method as described covers exactly 0.975 there, and the
 #   paper prints about 0.962. [Many normal means](paper/5_many_normal_means.ipynb) has the proof,
@@ -100,6 +105,9 @@ show(different, "source", "what", "printed", "recomputed", "verdict")
 # These are the statements that one number can test. They are computed by quadrature or by summing
 # over all outcomes, so no seed affects them. A claim that holds has passed that test, which is not a
 # proof. The theorems have experiments of their own, in the notebooks.
+#
+# An order of accuracy is measured as a [slope](talk/3_calibration.ipynb). At finite sizes a slope is a
+# little off its limit, so it is allowed 0.15, where neighbouring orders are 0.5 apart.
 
 # %%
 claims = card.where(kind="claim")
@@ -107,9 +115,10 @@ assert len(claims.where(verdict="fails").rows) == 5
 show(claims.rows, "source", "what", "recomputed", "verdict")
 
 # %% [markdown]
-# The paper's bound (5.7) fails near its centre, but holds in the tails that the usual intervals use.
-# Its §4.2 and §5.1 are worded too widely: both need a random set that spreads out from the median,
-# as the default one does. See [Fieller and Creasy](paper/4_fieller_creasy.ipynb) and
+# The paper's [bound (5.7)](paper/7_gamma_mean.ipynb), for the gamma mean's pivot $Z_1$, fails near its
+# centre, but holds in the tails that the usual intervals use. Its §4.2 and §5.1 are worded too widely:
+# both need a random set that spreads out from the median, as the default one does.
+# See [Fieller and Creasy](paper/4_fieller_creasy.ipynb) and
 # [Behrens–Fisher](paper/6_behrens_fisher.ipynb). Two of §3's remarks also need a qualification, which
 # [Marginal IMs](paper/2_marginal_ims.ipynb) gives.
 #
@@ -136,11 +145,20 @@ show(card.where(kind="misprint").rows, "source", "what")
 show(card.where(kind="figure").rows, "source", "verdict", "what")
 
 # %% [markdown]
+# ## Every number
+#
+# For reference, here is the whole list.
+
+# %%
+show(numbers.rows, *COLUMNS)
+
+# %% [markdown]
 # ## What to remember
 #
 # - All of Table 3, the uniform example, and Table 1 apart from one row reproduce.
 # - Three things in the paper don't: that row, the upper end of the rats' interval, and the bound
 #   (5.7) near its centre. One more, the second-order interval, we couldn't identify.
+# - Two of the paper's statements hold for its default random set, but not as widely as they are worded.
 # - A gap between two simulations means nothing until it is set against their standard errors.
 #
 # ## Exercises

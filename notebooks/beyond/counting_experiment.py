@@ -12,7 +12,7 @@
 
 # %% tags=["parameters"]
 seed = 1
-n_resamples = 50_000  # simulated experiments at each true signal
+n_resamples = 20_000  # simulated experiments at each true signal
 n_workers = 2  # processes in the Dask cluster
 
 # %%
@@ -45,12 +45,13 @@ result
 # ## Where that came from
 #
 # Suppose that we knew $\beta$. Each count would then have an exact tail probability, which we can
-# write as a normal score. To test whether $\psi$ is too small, ask how high $y_1$ is, and how low $y_2$:
+# write as a normal score $z$, through the normal distribution function $\Phi$. To test whether $\psi$ is
+# too small, ask how high $y_1$ is, and how low $y_2$:
 #
 # $$\Phi(-z_1) = P(Y_1 \ge y_1;\ \psi + \beta), \qquad \Phi(-z_2) = P(Y_2 \le y_2;\ \beta t).$$
 #
-# These play the part of the paper's [auxiliary variables](../paper/1_inferential_models.ipynb): their
-# tails are no heavier than a standard normal's, whatever the parameters. A larger background makes
+# These play the part of the paper's [auxiliary variables](../paper/1_inferential_models.ipynb): at the true
+# parameters, neither is large more often than a standard normal is. A larger background makes
 # $y_1$ less surprising, but $y_2$ more so. We do not know $\beta$, so we *profile*: take the value
 # that makes the pair least surprising, $z^2 = \min_\beta (z_1^2 + z_2^2)$, and read $z$ in sigmas.
 #
@@ -85,8 +86,8 @@ assert abs(z - result.zscore(0)) < 0.01
 # For $\psi = 0$ there is also an exact test. With no source, each of the 32 photons lands in the
 # first count with probability $1/(1 + t)$, whatever $\beta$ is. `profile_im` never claims more
 # evidence than this test does, which *proves* that its discoveries are valid at any number of sigmas.
-# Compare the two with the talk's roots, and with a common shortcut that treats 4.5 as the known
-# background.
+# Compare the two with the talk's [likelihood roots](../talk/4_profiling.ipynb) $r$ and $r^*$, and with a
+# common shortcut that treats 4.5 as the known background.
 
 # %%
 sigmas = {
@@ -106,7 +107,8 @@ imlib.Table(
 # the valid methods do not. The shortcut is the most excited, since it ignores that 4.5 was measured.
 #
 # Who is right? Counts can be listed, so we can add up the exact chance of a false three-sigma claim,
-# at each true background. Look for curves above the dotted line.
+# at each true background. Three sigmas promises 1 in 741, and the figure divides by that. Look for
+# curves above the dotted line.
 
 # %%
 backgrounds, promised = np.geomspace(0.1, 60, 200), stats.norm.sf(3)
@@ -119,7 +121,7 @@ fig, ax = plt.subplots()
 for method, chance in false.items():
     ax.semilogx(backgrounds, chance / promised, **plot.style(method))
 ax.axhline(1, color=plot.GREY, linestyle=":")
-ax.set(xlabel="True background β", ylabel="False claims, over those promised")
+ax.set(xlabel="True background β", ylabel="Chance of a false claim ÷ promised chance")
 ax.legend()
 plt.show()
 assert false["profile_im"].max() < promised < min(false["r"].max(), false["rstar"].max())
@@ -140,9 +142,9 @@ imlib.on_off(0, off, t=t)
 # The region is the single point 0, and a note says why. That is valid: it happens rarely enough. But
 # nobody would believe that this telescope has ruled out every source, however faint.
 #
-# Physicists therefore use CLs, which divides the p-value of each $\psi$ by that of $\psi = 0$. A
-# signal is then excluded only if it fits much worse than no signal does. Dividing can only raise a
-# p-value, so the limit stays valid. Look at the low counts.
+# Physicists therefore use a rule called CLs. It takes each $\psi$'s p-value for too few photons, and
+# divides it by that of $\psi = 0$. A signal is then excluded only if it fits much worse than no signal
+# does. Dividing can only raise a p-value, so the limit stays valid. Look at the low counts.
 
 # %%
 seen = np.arange(13)
@@ -184,7 +186,7 @@ methods = {
     method: lambda counts, method=method: imlib.on_off(*counts, t=t, method=method)
     for method in ("r", "rstar", "profile_im")
 }
-settings = {"n_resamples": n_resamples, "chunk_size": 25_000, "rng": seed, "progress": False}
+settings = {"n_resamples": n_resamples, "chunk_size": 10_000, "rng": seed, "progress": False}
 
 # %% [markdown]
 # `workers` takes any function that behaves like `map`. This Dask cluster is a few processes on your
@@ -210,11 +212,18 @@ assert not study.failures.any()
 
 # %% [markdown]
 # Each chunk of data sets has its own random stream, so the result is the same on any number of
-# workers. Here we can also check it against the exact sums. In the figure the dots are simulated and
-# the lines are exact. Look for dips below the dotted line.
+# workers, or with no cluster at all.
 
 # %%
-fine = np.linspace(0.05, 8, 160)
+alone = imlib.coverage(simulate, methods, grid=signals, truth=signals, **settings)
+assert np.array_equal(alone.upper, study.upper)
+
+# %% [markdown]
+# Here we can also check it against the exact sums. In the figure the dots are simulated and the lines
+# are exact. Look for dips below the dotted line.
+
+# %%
+fine = np.arange(1, 161) / 20  # includes the simulated signals
 
 fig, ax = plt.subplots()
 for method in methods:
@@ -223,7 +232,7 @@ for method in methods:
     ax.plot(signals, study[method].upper, "o", markersize=4, color=plot.COLOURS[method])
     print(f"{plot.style(method)['label']:>10}: lowest coverage {exact.min():.3f}")
     assert (exact.min() >= 0.95) == (method == "profile_im")
-    exact = exact_coverage(signals, background, t, method=method).upper
+    exact = np.interp(signals, fine, exact)
     error = np.sqrt(exact * (1 - exact) / n_resamples) + 1 / n_resamples
     assert (np.abs(study[method].upper - exact) < 4.5 * error).all()
 ax.axhline(0.95, color=plot.GREY, linestyle=":")
@@ -249,6 +258,7 @@ valid, modified = (
 )
 ratio = (valid.high - valid.low) / (modified.high - modified.low)
 assert (np.diff(ratio) < 0).all() and 1 < ratio[-1] < 1.001 and ratio[0] < 1.1
+assert np.allclose((ratio - 1) * (modified.high - modified.low), 1 + 1 / t, atol=0.1)
 imlib.Table(
     [
         {"on": on * k, "off": off * k, "length over r*'s": x}
@@ -258,13 +268,14 @@ imlib.Table(
 )
 
 # %% [markdown]
-# The price is about half a count from each measurement at each end, so it fades as the counts grow.
+# The price is about half a count from each measurement at each end, or $1 + 1/t$ in all, so its share
+# of the length fades as the counts grow.
 #
 # ## What to remember
 #
 # - Do not treat a measured background as known. It overstates the evidence.
-# - $r^*$ is right on average over small counts. If a claim must hold at *every* background, use
-#   `profile_im`, the default of `on_off`.
+# - With small counts, $r^*$ errs a little on the unsafe side at some signals and backgrounds. If a claim
+#   must hold at *every* one, use `profile_im`, the default of `on_off`.
 # - Its validity is **proved** for a discovery, and for a known background, where it is the exact
 #   Poisson method. For limits with a measured background it is **computed**, by sums like those
 #   above over a wide range of $\psi$, $\beta$ and $t$. There is no proof.
@@ -292,7 +303,8 @@ imlib.Table(
 # <details><summary>Solution</summary>
 #
 # With no source, each photon is equally likely to land in either count. All five land in the first
-# with probability $1/32$, which is 1.86 sigmas. Plain $r$ claims 2.63.
+# with probability $1/32$, which is 1.86 sigmas. The profile IM reports a shade less, and $r^*$ a
+# shade more. Plain $r$ claims 2.63.
 #
 # ```python
 # for method in ("profile_im", "rstar", "r"):

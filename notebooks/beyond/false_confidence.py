@@ -38,8 +38,8 @@ x = np.array([20, 15])  # metres: the predicted offset at closest approach
 # with a known tracking error $\sigma$. The miss distance is $\psi = \lVert\theta\rVert$, and "safe" is the
 # assertion $\psi > 10$.
 #
-# This is the problem of [many normal means](../paper/5_many_normal_means.ipynb) with $n = 2$, the one
-# dimension in which the flat-prior posterior did respectably in Table 1. That posterior says
+# This is the problem of [many normal means](../paper/5_many_normal_means.ipynb) with $n = 2$, where the
+# flat-prior posterior did best in Table 1, failing only for $\psi$ near 0. That posterior says
 # $\theta \sim \mathsf N_2(x, \sigma^2 I)$, and the probability of a collision is its mass in a disc.
 #
 # Here are draws from it, for the same prediction and three tracking errors. Watch how many land in the
@@ -67,9 +67,9 @@ plt.show()
 #
 # ## Noisier data, surer posterior
 #
-# The IM asks something else: if the satellites were on course to collide, would a prediction like this
-# be surprising? Its plausibility of a collision is the greatest plausibility of any $\psi \le 10$, and
-# its belief in safety is 1 minus that.
+# The paper's inferential model (IM) asks something else: if the satellites were on course to collide,
+# would a prediction like this be surprising? Its plausibility of a collision is the greatest plausibility
+# of any $\psi \le 10$, and its belief in safety is 1 minus that.
 #
 # We keep the prediction fixed and let the tracking get worse. Look at the right-hand end.
 
@@ -92,9 +92,10 @@ assert belief[-1] == 0 and np.all(np.diff(belief) <= 0) and probability[-1] > 0.
 
 # %% [markdown]
 # With precise tracking both are sure, and rightly. As the information drains away, the IM's belief
-# falls to 0 and stays there. The posterior dips a little, and then climbs back to certainty. With an
-# error of a kilometre it is more than 99.99% sure that two satellites will not pass within 10 metres,
-# on data that say almost nothing about it.
+# falls to 0 and stays there: from about 20 metres on, a collision would give a prediction this far out
+# at least half the time. The posterior dips a little, and then climbs back to certainty. With an error
+# of a kilometre it is more than 99.99% sure that two satellites will not pass within 10 metres, on data
+# that say almost nothing about it.
 #
 # No belief in safety is not the same as belief in a collision. A probability's two numbers must add up
 # to 1, but an IM's need not, and the shortfall is what the data leave open. The table adds a prediction
@@ -116,8 +117,9 @@ imlib.Table(rows, formats=".2f", caption="The IM's beliefs")
 # The last row is a warning. With a 100-metre error, a prediction as close as 25 metres is a fluke: it
 # happens 3% of the time even on a head-on course, and more rarely on any other. The IM blames $\psi$ for
 # the fluke, and believes in a collision, although a miss by 30 metres would explain these data almost as
-# well. That is the elastic rule at work near the boundary. Validity makes such strong, false beliefs rare.
-# It doesn't make each one sensible.
+# well. This is the [elastic random set](../paper/5_many_normal_means.ipynb) at work: when no $\psi$ fits, it
+# stretches to the nearest, which is 0. Validity makes it rare for so strong a belief to be false. It
+# doesn't make each one sensible.
 
 # %% [markdown]
 # ## How often is a real collision cleared?

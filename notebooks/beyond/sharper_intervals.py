@@ -47,13 +47,13 @@ assert 0 in paper and 0 not in welch
 # ### The construction
 #
 # Each sample on its own has an exact answer. If $\mu_k$ is its true mean, then its $t$ statistic has
-# a known distribution, which we can turn into a **normal score**:
+# a known distribution, which we can turn into a **normal score** (no relation to the likelihood's score):
 #
 # $$z_k(\mu_k) = \Phi^{-1}\left\{G_k\left(\frac{\bar x_k - \mu_k}{s_k/\sqrt{n_k}}\right)\right\},$$
 #
-# where $G_k$ is Student's distribution function on $n_k - 1$ degrees of freedom. At the true means,
-# $(z_1, z_2)$ is exactly a pair of independent standard normals, whatever the variances are. These are
-# our auxiliary variables.
+# where $\Phi$ is the normal distribution function, and $G_k$ is Student's on $n_k - 1$ degrees of freedom.
+# At the true means, $(z_1, z_2)$ is exactly a pair of independent standard normals, whatever the variances
+# are. These are our auxiliary variables.
 #
 # A value of $\psi = \mu_1 - \mu_2$ doesn't fix that pair. As the nuisance parameter $\mu_2$ varies, the
 # pair traces a curve. We profile: we take the curve's **least distance from the origin**, and call
@@ -94,11 +94,12 @@ sharper
 #
 # ### Why the small circle is enough
 #
-# The true pair $(z_1, z_2)$ lies inside the *dotted* circle 95% of the time, so that one is plainly
-# safe. It is what [predicting both auxiliary variables](../paper/2_marginal_ims.ipynb) would give. But
-# we only need the *curve* to meet the circle, not the true point on it. If the curve were a straight
-# line, its distance from the origin would be the size of one standard normal, and 1.96 would be exact.
-# The curve is not straight, and its shape depends on the data. The conclusion survives as an inequality.
+# Since $z_1^2 + z_2^2$ is $\chi^2_2$, the true pair lies inside the *dotted* circle 95% of the time, and that
+# one is plainly safe. It is what [predicting both auxiliary variables](../paper/2_marginal_ims.ipynb)
+# would give. But we only need the *curve* to meet the circle, not the true point on it. If the curve were
+# a straight line, its distance from the origin would be the size of one standard normal, and 1.96 would
+# be exact. The curve is not straight, and its shape depends on the data. The conclusion survives as an
+# inequality.
 #
 # **Theorem.** For all sample sizes from 2 up, all variances and every $z \ge 0$, the interval from the
 # circle of radius $z$ misses on each side with probability at most $\Phi(-z)$.
@@ -127,15 +128,18 @@ sharper
 #
 # </details>
 #
-# The interval also lies inside the paper's, for any data. A $t$ value grows faster than its score, so
-# $t_k(z_k) \le t_k(z)\,z_k/z$. By the Cauchy–Schwarz inequality, the half-length is then at most
-# $(e_1^2 + e_2^2)^{1/2}$ times the larger of $t_1(z)$ and $t_2(z)$, which is the paper's.
+# The interval also lies inside the paper's, for any data. Its half-length is the greatest
+# $e_1t_1(z_1) + e_2t_2(z_2)$ on the circle, where $e_k = s_k/\sqrt{n_k}$ and $t_k(\cdot)$ turns a score back
+# into a $t$ value. A $t$ value grows faster than its score, so $t_k(z_k) \le t_k(z)\,z_k/z$. By the
+# Cauchy–Schwarz inequality, the half-length is then at most $(e_1^2 + e_2^2)^{1/2}$ times the larger of
+# $t_1(z)$ and $t_2(z)$, which is the paper's.
 #
 # ### The evidence
 #
 # A proof doesn't check the code. Coverage depends only on $\xi$, the first sample's share of the
-# variance, and quadrature gives it with no simulation. Here it is at sizes 3 and 10, beside the mean
-# length for several sizes. The coverage should stay above the dotted line, and the ratios below 1.
+# variance of $\bar x_1 - \bar x_2$, and quadrature gives it with no simulation. Here it is at sizes 3 and 10,
+# beside the profile IM's mean length, divided by the paper's, for several sizes. The profile IM's coverage
+# should stay above the dotted line, and the ratios below 1.
 
 # %%
 xi = behrens_fisher.weights()
@@ -149,16 +153,17 @@ for sizes, dashes in [((5, 11), ":"), ((3, 10), "-"), ((2, 20), "--")]:
     right.plot(xi, ratio, dashes, color=plot.GREEN, label=f"sizes {sizes[0]} and {sizes[1]}")
     assert np.all(ratio < 1 + 1e-9)
 left.set(xlabel="First sample's share of the variance, ξ", ylabel="Coverage")
-right.set(xlabel=left.get_xlabel(), ylabel="Mean length over the paper's", ylim=(0, 1.03))
+right.set(xlabel=left.get_xlabel(), ylabel="Mean length ÷ the paper's", ylim=(0, 1.03))
 left.legend(loc="lower left")
 right.legend(loc="lower right")
 plt.show()
 
 # %% [markdown]
-# The gain is greatest when the small sample is the quiet one, and vanishes when it carries all the
-# variance, where the paper's interval is already exact. Next is the lowest coverage over all $\xi$, its
-# limits included, for the interval and for a one-sided limit. A figure below its level would refute
-# the theorem, or the code.
+# They do, while Welch's coverage dips. The gain is greatest when the small sample is the quiet one, and
+# vanishes when it carries all the variance, where the paper's interval is already exact.
+#
+# Next is the lowest coverage over six pairs of sizes and all $\xi$, its limits included, for the interval
+# and for a one-sided limit. A number below its level would refute the theorem, or the code.
 
 # %%
 pairs = [(2, 2), (2, 20), (3, 3), (3, 10), (5, 11), (30, 40)]
@@ -194,9 +199,10 @@ imlib.Table(
 #
 # ### The construction
 #
-# Here the nuisance parameter is the shape, and we can do better than a bound. Two statistics carry all
-# the information: $u = \log(\bar x/\psi)$, and $v$, the log of the arithmetic over the geometric mean.
-# If $\psi$ is known, the model is an exponential family, and one combination is sufficient for the shape:
+# Here $\psi$ is the mean, the nuisance parameter is the shape, and we can do better than a bound. Two
+# statistics carry all the information: $u = \log(\bar x/\psi)$, and $v$, the log of the arithmetic over the
+# geometric mean. If $\psi$ is known, the model is an exponential family, and one combination is sufficient
+# for the shape:
 #
 # $$d = v + e^u - 1 - u.$$
 #
@@ -357,7 +363,8 @@ for name, study in [("two means, skewed data", skewed), ("gamma mean, lognormal 
     assert study.upper < 0.975 - 4 * study.standard_error("upper")
 
 # %% [markdown]
-# Both upper limits fall well short. Calibrating a method exactly does nothing to make it secure.
+# Both upper limits fall well short. Calibrating a method exactly does nothing to make it
+# [secure](../talk/1_relevant_calibrated_secure.ipynb) against a wrong model.
 #
 # **Sharper is not short.** Two gamma observations still give an interval that spans many orders of
 # magnitude. That is what two observations know. Nor do we claim that these intervals are the shortest

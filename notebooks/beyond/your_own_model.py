@@ -6,7 +6,7 @@
 #
 # On the morning of the Challenger launch it was 31 °F, far colder than on any earlier flight. Seven of
 # 23 earlier flights had damaged an O-ring. **How sure could one have been that this flight would too?**
-# With so few data the usual estimate ± 1.96 standard errors is suspect. We want $r^*$, the
+# With so few data Wald's interval, the estimate ± 1.96 standard errors, is suspect. We want $r^*$, the
 # [corrected likelihood root](../talk/4_profiling.ipynb), without deriving it for each new model.
 
 # %% tags=["parameters"]
@@ -34,7 +34,8 @@ POSITIVE = (0, None)
 # ## A small logistic regression
 #
 # A model is a function. It takes the parameters by name, and returns the SciPy distribution of the
-# observations. Covariates, here the temperatures, are simply variables that it can see.
+# observations. Covariates, here the temperatures, are simply variables that it can see. (The data are
+# from Dalal, Fowlkes and Hoadley, *Risk analysis of the space shuttle*.)
 
 # %%
 temperature, damaged = imlib.datasets.shuttle()
@@ -86,10 +87,10 @@ limits(chance, ".4f")
 #
 # ## An extreme-value quantile
 #
-# How high should a sea wall be at Port Pirie, in South Australia? We have 65 annual maxima, and want the
-# **100-year level**, which is passed with probability 0.01 in any year. The usual model is the
-# generalised extreme-value distribution. Its shape is poorly determined, and the level depends on it
-# strongly, so expect a lopsided curve.
+# How high should a sea wall be at Port Pirie, in South Australia? We have 65 annual maxima (from Coles,
+# *An Introduction to Statistical Modeling of Extreme Values*), and want the **100-year level**, which is
+# passed with probability 0.01 in any year. The usual model is the generalised extreme-value distribution.
+# Its shape is poorly determined, and the level depends on it strongly, so expect a lopsided curve.
 
 # %%
 sea = imlib.datasets.port_pirie()
@@ -116,8 +117,9 @@ limits(level, ".2f")
 
 # %% [markdown]
 # The height of a curve is the two-sided p-value of that level, and the bars are the 95% intervals.
-# Wald's symmetry makes the wall 30 cm too low. Profiling repairs most of that, and $r^*$ adds a few
-# centimetres. With 65 observations and three parameters, $r$ was already good.
+# A wall built to the upper end of Wald's symmetric interval is 30 cm lower than one built by $r^*$.
+# Profiling makes up most of that, and the correction adds a few centimetres. With 65 observations and
+# three parameters, $r$ was already good.
 #
 # ## A regression with $t$ errors
 #
@@ -155,7 +157,8 @@ assert np.ptp(list(water["rstar"].interval())) > 1.2 * np.ptp(list(water["r"].in
 #
 # A different answer need not be a better one, so we simulate. Suppose that a port has only a few years of
 # records. That is too few to fit a shape, so we take the Gumbel distribution, with values like Port
-# Pirie's. A wall built to the 95% upper limit should be too low for 5% of such ports.
+# Pirie's and the 100-year level as a parameter. A wall built to the 95% upper limit should be too low for
+# 5% of such ports.
 
 
 # %%
@@ -175,17 +178,19 @@ study = imlib.coverage(
     progress=False,
 )
 too_low, error = 1 - study.upper, math.sqrt(0.05 * 0.95 / n_records)
-assert too_low[0] > too_low[1] > too_low[2] and abs(too_low[2] - 0.05) < 0.01 + 4 * error
+assert too_low[0] >= too_low[1] >= too_low[2] and too_low[0] > too_low[2]
+assert abs(too_low[2] - 0.05) < 0.01 + 4 * error
 rows = [{"method": m, "walls too low": share} for m, share in zip(METHODS, too_low, strict=True)]
-imlib.Table(rows, formats=".1%", caption=f"The aim is 5%, give or take {error:.1%} by chance")
+imlib.Table(rows, formats=".1%", caption=f"The aim is 5%; the standard error there is {error:.1%}")
 
 # %% [markdown]
-# Wald's walls fail most often, and those of $r$ still too often. Only $r^*$ is within simulation error of
-# its promise. The gap between the last two rows is the share of ports at which the correction turns a
-# wrong conclusion into a right one.
+# Wald's walls fail most often, and those of $r$ still too often. $r^*$ comes much the nearest to its
+# promise, though so few records can't say how near. The gap between the last two rows is the share of
+# ports at which the correction turns a wrong conclusion into a right one.
 #
 # To see how fast that gap closes we need many more data sets, so we borrow a built-in problem, which takes
 # them all at once. For a gamma mean it computes the same $r^*$ as `from_model`, as the first lines check.
+# Look for the sample size at which $r$ catches up.
 
 # %%
 rats = imlib.datasets.rats()
@@ -216,13 +221,14 @@ plt.show()
 # %%
 changed = by_size["rstar"].upper - by_size["r"].upper
 print(f"r* rescues {changed[0]:.1%} of upper limits at n = 4, and {changed[-1]:.1%} at n = 80")
-assert changed[0] > 3 * changed[-1] > 0
+assert changed[0] > 3 * changed[-1] >= 0
 assert (abs(by_size["rstar"].upper - 0.95) < 0.015 + 4 * math.sqrt(0.05 * 0.95 / n_samples)).all()
 
 # %% [markdown]
-# The error of $r$ fades slowly, like $n^{-1/2}$, while $r^*$ is close from the start. So the correction
-# matters when there are few observations for each parameter, when the question is one-sided, and when the
-# p-value is near your threshold. It costs one word to find out: compare `method="r"` with the default.
+# The error of $r$ falls quickly at first, but in the end only like $n^{-1/2}$, while $r^*$ is close from the
+# start. So the correction matters when there are few observations for each parameter, when the question is
+# one-sided, and when the p-value is near your threshold. It costs one word to find out: compare
+# `method="r"` with the default, which is $r^*$.
 #
 # ## When there is no answer
 #

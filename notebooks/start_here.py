@@ -50,8 +50,9 @@ print(f"belief that it exceeds 100:        {result.belief_in((100, math.inf)):.2
 # The talk starts from the likelihood, and *profiles*: for each value of the mean, it uses the shape
 # that fits best. The usual statistic is then $r$, the signed square root of the likelihood ratio
 # statistic, which is treated as standard normal. The talk recommends a corrected root, $r^*$. The
-# IM, $r$ and $r^*$ give the same kind of result, so we can draw them together. To make it harder we
-# keep only the first four rats. Look at the bars under the curves, which are the 95% intervals.
+# IM, $r$ and $r^*$ give the same kind of result, so we can draw them together; for the roots, the
+# plausibility is the two-sided $p$-value. To make it harder we keep only the first four rats.
+# Look at the bars under the curves, which are the 95% intervals.
 
 # %%
 methods = ("im", "rstar", "r")

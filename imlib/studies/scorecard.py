@@ -211,7 +211,8 @@ def _claims_of_the_talk() -> Iterator[Entry]:
         ),
     ]
     for claim, order, sizes, errors in orders:
-        found, measure = slope(sizes, errors), f"the error's log–log slope, at most −{order / 2:g}"
+        found = slope(sizes, errors)
+        measure = f"the error's log–log slope, which should be about −{order / 2:g} or steeper"
         # Finite sizes leave a slope a little off its limit; the orders are 0.5 apart.
         yield _claim("talk, accuracy", claim, measure, found, found < -order / 2 + 0.15)
     summary = discreteness.summary(10)

@@ -10,7 +10,7 @@
 
 # %% tags=["parameters"]
 seed = 1
-n_data_sets = 10_000  # for each contest; the bootstrap gets a tenth of them
+n_resamples = 10_000  # for each contest; the bootstrap gets a tenth of them
 
 # %%
 from dataclasses import replace
@@ -81,7 +81,7 @@ def length(table, method):
 # $r^*$ adds $\frac{n - 1}{2r}\log(\psi/\lVert x\rVert)$ to it.
 
 # %%
-table = comparison.many_means(n=10, psi=5).run(n_data_sets, rng)
+table = comparison.many_means(n=10, psi=5).run(n_resamples, rng)
 assert np.abs(excess(table, "im")).max() < 4.5 and np.abs(excess(table, "rstar")).max() < 5
 assert excess(table, "bayes")[0] > excess(table, "r")[0] > 10
 table
@@ -96,14 +96,15 @@ table
 # value of 0.6, the usual approximation by Fisher's $z$ is lopsided, and longer too (on Fisher's scale).
 
 # %%
-table = comparison.bivariate(n=5, psi=0.6).run(10 * n_data_sets, rng)
+table = comparison.bivariate(n=5, psi=0.6).run(10 * n_resamples, rng)
 assert np.abs(excess(table, "im")).max() < 4.5 and excess(table, "fisher_z", 0.017)[1] < 4
 assert length(table, "fisher_z") > 1.1
 table
 
 # %% [markdown]
 # So when the model is [regular](../paper/2_marginal_ims.ipynb), which means that the nuisance parameter
-# drops out with its own auxiliary variables, there is no trade to make. Use its IM.
+# drops out with its own auxiliary variables, there is no trade to make. Use its IM. The same
+# holds for a ratio of means, whose contest is in [Fieller and Creasy](../paper/4_fieller_creasy.ipynb).
 #
 # ## When it doesn't
 #
@@ -111,7 +112,7 @@ table
 # 3 and 10, with the small one carrying 85% of the variance ([§5.2.1](../paper/6_behrens_fisher.ipynb)).
 
 # %%
-table = comparison.two_samples(sizes=(3, 10), xi=0.85).run(4 * n_data_sets, rng)
+table = comparison.two_samples(sizes=(3, 10), xi=0.85).run(4 * n_resamples, rng)
 assert max(excess(table, "im").max(), excess(table, "profile_im").max()) < 4
 assert excess(table, "r", 0.06).min() > -7 and np.abs(excess(table, "welch", 0.0345)).max() < 6
 assert length(table, "rstar") < 1 < length(table, "im")
@@ -122,7 +123,7 @@ table
 # ([§5.2.2](../paper/7_gamma_mean.ipynb)). Lengths are on the log scale.
 
 # %%
-table = comparison.gamma_sample(n=4, shape=1).run(n_data_sets, rng)
+table = comparison.gamma_sample(n=4, shape=1).run(n_resamples, rng)
 assert np.abs(excess(table, "profile_im")).max() < 4.5 and excess(table, "im", 0.018).max() < 4
 assert excess(table, "r", 0.07)[1] > -7 and np.abs(excess(table, "bootstrap")).max() < 5
 assert 0.9 < length(table, "rstar") < 1 and length(table, "im") > 1.2
@@ -186,7 +187,7 @@ for curves in worst:
 # %%
 channels = comparison.ten_channels()
 quick = replace(channels, infer=lambda y, **kw: channels.infer(y, **kw | {"n_resamples": 79}))
-table = quick.run(n_data_sets, rng)
+table = quick.run(n_resamples, rng)
 assert np.all(
     np.abs([table["too high"] - 0.025, table["too low"] - 0.025]) < 0.006 + 4 * table["error"]
 )
@@ -203,7 +204,7 @@ table
 # background of 0.3 that is measured with twice the exposure.
 
 # %%
-table = comparison.one_channel(signal=2.6, background=0.3, t=2).run(n_data_sets, rng)
+table = comparison.one_channel(signal=2.6, background=0.3, t=2).run(n_resamples, rng)
 assert excess(table, "profile_im").max() < 0 and excess(table, "cls").max() < 0
 assert excess(table, "r", 0.055)[1] > -6 and excess(table, "rstar", 0.018).max() < 4
 table

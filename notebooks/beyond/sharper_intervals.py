@@ -12,7 +12,7 @@
 
 # %% tags=["parameters"]
 seed = 1
-n_data_sets = 10_000  # for the experiment with a wrong model
+n_resamples = 10_000  # for the experiment with a wrong model
 levels = [0.8, 0.95, 0.99, 0.999]  # at which coverage is checked
 
 # %%
@@ -345,7 +345,7 @@ imlib.Table(({"on": a, "off": b, "length over r*'s": c} for a, b, c in rows), fo
 # and the "gamma" data are lognormal. Each one-sided limit should cover 97.5% of the time.
 
 # %%
-options = {"levels": 0.975, "n_resamples": n_data_sets, "rng": rng}
+options = {"levels": 0.975, "n_resamples": n_resamples, "rng": rng}
 skewed = imlib.coverage(
     lambda rng, size: (3 * rng.exponential(size=(size, 5)), rng.exponential(size=(size, 11))),
     lambda data: imlib.difference_of_means(*data, method="profile_im", axis=-1),

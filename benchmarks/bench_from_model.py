@@ -87,20 +87,20 @@ def run():
     rng = np.random.default_rng(1)
     newer = regression(50, 5, rng, lambda mu, sigma: stats.Normal(mu=mu, sigma=sigma))
     problems = [
-        ("Weibull, 2 parameters, n = 20", weibull(20, rng), 4),
-        ("logistic regression, 5 parameters, n = 50", logistic(50, 5, rng), 4),
-        ("t regression, 5 parameters, n = 50", regression(50, 5, rng), 4),
-        ("t regression, 20 parameters, n = 100", regression(100, 20, rng), 4),
-        ("logistic regression, 20 parameters, n = 200", logistic(200, 20, rng), 4),
-        ("Weibull, 2 parameters, n = 6, where rival modes are sought", weibull(6, rng), 2),
-        ("t regression, 5 parameters, n = 2,000", regression(2000, 5, rng), None),
-        ("regression with stats.Normal, 5 parameters, n = 50", newer, None),
-        ("Weibull with math.exp, so one call per point", unbatchable(20, rng), None),
+        ("Weibull, 2 parameters, n = 20", weibull(20, rng)),
+        ("logistic regression, 5 parameters, n = 50", logistic(50, 5, rng)),
+        ("t regression, 5 parameters, n = 50", regression(50, 5, rng)),
+        ("t regression, 20 parameters, n = 100", regression(100, 20, rng)),
+        ("logistic regression, 20 parameters, n = 200", logistic(200, 20, rng)),
+        ("Weibull, 2 parameters, n = 6, where rival modes are sought", weibull(6, rng)),
+        ("t regression, 5 parameters, n = 2,000", regression(2000, 5, rng)),
+        ("regression with stats.Normal, 5 parameters, n = 50", newer),
+        ("Weibull with math.exp, so one call per point", unbatchable(20, rng)),
     ]
-    for name, problem, target in problems:
+    for name, problem in problems:
         first_order = np.array(ours(*problem, method="r"))
         assert np.abs(first_order - minos(*problem)).max() < 0.01 * np.ptp(first_order), name
         work = f"from_model, one r* interval: {name}"
-        yield compare(work, partial(ours, *problem), PEER, partial(minos, *problem), target=target)
+        yield compare(work, partial(ours, *problem), PEER, partial(minos, *problem), target=4)
     usual, large = (partial(ours, *regression(size, 5, rng)) for size in (10**4, 10**5))
     yield scaling("from_model, t regression with 5 parameters, n = 10⁴ and 10⁵", usual, large)

@@ -10,7 +10,7 @@ from scipy.optimize import brentq
 from scipy.special import ndtri
 
 import imlib
-from benchmarks.harness import compare, peak_memory, scaling
+from benchmarks.harness import compare, scaling
 from imlib.studies.channels import SIGNAL, TEN_CHANNELS
 
 T, U = TEN_CHANNELS.t, TEN_CHANNELS.u
@@ -117,5 +117,8 @@ def run():
         lambda: imlib.on_off(on[:1000], off[:1000], t=3).interval(),
         lambda: imlib.on_off(on, off, t=3).interval(),
     )
-    million = lambda: signal(TEN_CHANNELS.simulate(rng, 10**6, SIGNAL)).zscore(SIGNAL)  # noqa: E731
-    assert peak_memory(million) < 10**9
+    yield scaling(
+        "simulating 10⁵ and 10⁶ ten-channel data sets, and their r*",
+        lambda: signal(TEN_CHANNELS.simulate(rng, 10**5, SIGNAL)).zscore(SIGNAL),
+        lambda: signal(TEN_CHANNELS.simulate(rng, 10**6, SIGNAL)).zscore(SIGNAL),
+    )

@@ -56,7 +56,9 @@ def binomial_proportion(k: ArrayLike, n: ArrayLike, *, method: str = "exact") ->
     }
     score, limit = others.get(method, (_wald, _wald_limit))
     spread, start = binomial.log_odds_error(k, failures), (k + 0.5) / (n + 1)
-    significance = Significance(score, (k, failures), k / n, spread, _UNIT, start, limit)
+    significance = Significance(
+        score, (k, failures), k / n, spread, _UNIT, start, limit, cheap=True
+    )
     if method == "rstar":
         significance = modified(significance, lambda p, *counts: binomial.roots(p, 1 - p, *counts))
     at_end = (k == 0) | (failures == 0)

@@ -58,7 +58,9 @@ def correlation(
     if exact:
         unbiased = np.tanh(z - r / (2 * (n - 1)))
         spread = 2 / np.sqrt(n - 2)
-        significance = Significance(_exact_score, (z, n), r, spread, CORRELATIONS, start=unbiased)
+        significance = Significance(
+            _exact_score, (z, n), r, spread, CORRELATIONS, start=unbiased, cheap=True
+        )
     else:
         spread = 2 / np.sqrt(n - 3)
         significance = Significance(_z_score, (z, n), r, spread, CORRELATIONS, limit=_z_limit)

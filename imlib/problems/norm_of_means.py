@@ -92,7 +92,8 @@ def marginal_im(radius: Array, n: Array, sigma: Array) -> Significance:
     square = radius**2
     estimate = np.sqrt(np.maximum(square - _median_excess(n, np.maximum(square - n, 0)), 0))
     spread = np.sqrt(1 + (n - 1) / 2 / (estimate**2 + np.sqrt(n)))
-    return Significance(_im_score, (radius, n, sigma), sigma * estimate, sigma * spread, LENGTHS)
+    data = radius, n, sigma
+    return Significance(_im_score, data, sigma * estimate, sigma * spread, LENGTHS, cheap=True)
 
 
 def _im_score(psi: Array, radius: Array, n: Array, sigma: Array) -> Array:

@@ -67,6 +67,7 @@ def poisson_ratio(
         binomial.log_odds_error(y1, y2),
         _RATIOS,
         start=(y1 + 0.5) / (y2 + 0.5) / balance,
+        cheap=True,
     )
     notes = [(empty, "With no counts, every ratio is as plausible as the estimate of 1.")]
     if method == "rstar":

@@ -1,5 +1,6 @@
 """Coverage studies: simulate data sets, and count how often each method's region is right."""
 
+import math
 import numbers
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
@@ -16,9 +17,6 @@ from imlib.studies.coverage_tally import Infer, Job, Tally
 MAX_DATA_SETS = 10**10
 MAX_GRID = 10_000
 MAX_LEVELS = 1_000
-
-# Chunks are bundled, so that a map which takes every task at once still needs little memory.
-_TASKS = 2_000
 
 
 def coverage(
@@ -110,7 +108,9 @@ def coverage(
     )
     count = len(job.truths)
     chunks = range(-(-total // job.chunk_size))
-    bundle = -(-len(chunks) // max(_TASKS // count, 1))
+    # Tasks grow in length as fast as in number. Sending them then costs little, and a map that
+    # takes them all at once needs little memory.
+    bundle = math.ceil(math.sqrt(count * len(chunks)) / 2)
     tasks = [(point, chunks[i : i + bundle]) for point in range(count) for i in chunks[::bundle]]
     tallies = [[Tally(levels.size) for _ in methods] for _ in range(count)]
     # Leaving `disable` out lets tqdm read TQDM_DISABLE.

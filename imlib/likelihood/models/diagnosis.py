@@ -97,6 +97,12 @@ def _redundant(model: Model) -> str:
     parameters = model.parameters
     size, rng = parameters.size, np.random.default_rng(0)
     guess = np.abs(begin(model, parameters.start[None]).frame[0].diagonal())
+    for _ in range(20):  # In awkward units a step can leave every probability at 0 or 1.
+        here, *moved = model.loglik(parameters.start + np.diag(0.1 * guess, -1)[:, :-1])
+        wild = ~(np.abs(moved - here) < 10 * (abs(here) + model.width))
+        if not (wild.any() and np.isfinite(here)):
+            break
+        guess[wild] /= 30
     point = parameters.start + 0.1 * guess * rng.normal(size=size)
     shares = np.linspace(0.05, 0.95, 2 * size + 3)[:, None]
     quantiles = model.each(
@@ -114,7 +120,9 @@ def _redundant(model: Model) -> str:
     scores = scores[:, np.isfinite(scores).all(axis=0)]
     if scores.shape[1] < size:
         return ""
-        scores /= np.maximum(np.linalg.norm(scores, axis=1), 1e-300)[:, None]
+    # Each parameter's effect is scaled to 1, whatever its units, unless it is only rounding.
+    scores[np.abs(scores).max(axis=1) < 1e-15] = 0
+    scores /= np.maximum(np.linalg.norm(scores, axis=1), 1e-300)[:, None]
     axes, sizes, _ = np.linalg.svd(scores, full_matrices=False)
     involved = np.abs(axes[:, sizes < 1e-6]).max(axis=1, initial=0) > 1e-3
     return ", ".join(np.array(parameters.labels)[involved])

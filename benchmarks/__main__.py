@@ -16,7 +16,7 @@ PACKAGES = ("numpy", "scipy", "iminuit", "numba", "pyhf", "statsmodels")
 def duration(seconds: float) -> str:
     """A time to three digits, in a unit that suits it."""
     unit, name = next(u for u in [(1, "s"), (1e-3, "ms"), (0, "µs")] if seconds >= 0.9995 * u[0])
-    return f"{seconds / (unit or 1e-6):.3g} {name}"
+    return f"{seconds / (unit or 1e-6):.3g}\N{NO-BREAK SPACE}{name}"
 
 
 def cells(row: Comparison | Scaling | Timing) -> str:
@@ -38,7 +38,7 @@ def cells(row: Comparison | Scaling | Timing) -> str:
         verdict = "met" if ratio >= (row.target or 0) else "**missed**"
         target = f"{row.target:.3g}, {verdict}" if row.target else ""
         shown = f"{ratio:,.0f}" if ratio >= 100 else f"{ratio:.3g}"
-        parts = [row.work, duration(row.ours), row.peer_name, duration(row.peer), shown, target]
+        parts = [row.work, shown, target, duration(row.ours), duration(row.peer), row.peer_name]
     return "| " + " | ".join(part.replace("r*", r"r\*") for part in parts) + " |"
 
 
@@ -64,7 +64,7 @@ def main(wanted: list[str]) -> None:
     lines = [
         machine(),
         "\n## Against peers\n",
-        "| work | imlib | peer | its time | peer ÷ imlib | target |",
+        "| work | times faster | target | imlib's time | peer's time | peer |",
         "| --- | ---: | --- | ---: | ---: | --- |",
         *(cells(row) for row in rows if isinstance(row, Comparison)),
         "\n## Growth with size\n",

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -14,9 +14,7 @@ from numpy.typing import ArrayLike
 
 from imlib.core import checks
 from imlib.core.display import METHOD_NAMES, method_name
-
-if TYPE_CHECKING:
-    from imlib.core.inference import Inference
+from imlib.core.inference import Inference
 
 # Okabe and Ito's colour-blind-safe palette, with a darker yellow that shows on white.
 BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
@@ -90,7 +88,7 @@ def save(figure: Figure, name: str, directory: str | Path | None) -> None:
 
 
 def compare(
-    *results: "Inference",
+    *results: Inference,
     ax: Axes | None = None,
     labels: Sequence[str] | None = None,
     level: float = 0.95,
@@ -111,7 +109,7 @@ def compare(
     limits : (low, high), optional
         The range of ψ; by default, wide enough for every finite end.
     """
-    if not results or any(getattr(result, "shape", None) != () for result in results):
+    if not results or any(not isinstance(r, Inference) or r.shape for r in results):
         raise ValueError("results must be one or more Inference objects, of one data set each")
     if labels is not None and len(labels) != len(results):
         raise ValueError(f"labels must have {len(results)} entries, but has {len(labels)}")
@@ -119,7 +117,9 @@ def compare(
     if limits is None:
         windows = [_window(r, region.pieces) for r, region in zip(results, regions, strict=True)]
         limits = min(low for low, _ in windows), max(high for _, high in windows)
-    low, high = checks.values("limits", checks.pair("limits", limits))
+    elif (ends := checks.values("limits", limits)).shape != (2,) or ends[0] >= ends[1]:
+        raise ValueError(f"limits must be two numbers with low < high, but it is {limits!r}")
+    low, high = np.asarray(limits, float)
     ax = axes(ax)
     logarithmic = results[0].significance.space.warped == (True, False) and 0 < 100 * low < high
     ax.set_xscale("log" if logarithmic else "linear")
@@ -171,7 +171,7 @@ def _distinct_style(ax: Axes, method: str) -> dict[str, Any]:
     return look | {"color": next(free, GREY)}
 
 
-def _window(result: "Inference", pieces: Sequence[tuple[float, float]]) -> tuple[float, float]:
+def _window(result: Inference, pieces: Sequence[tuple[float, float]]) -> tuple[float, float]:
     """A range of ψ that shows a region's finite ends with room to spare."""
     significance = result.significance
     space, spread = significance.space, float(significance.spread)
@@ -181,10 +181,12 @@ def _window(result: "Inference", pieces: Sequence[tuple[float, float]]) -> tuple
         marks = [*ends, float(space.to_search(start))]
         if not np.isfinite(ends).all() or ends[0] == ends[-1]:
             marks += [marks[-1] - 3 * spread, marks[-1] + 3 * spread]
-        finite = [mark for mark in marks if math.isfinite(mark)]
+        finite = [mark for mark in marks if math.isfinite(mark)] or [-3 * spread, 3 * spread]
         margin = 0.35 * (max(finite) - min(finite))
         window = np.clip([min(finite) - margin, max(finite) + margin], *space.searchable)
-        low, high = space.from_search(window).clip(-1e200, 1e200)
+        # Matplotlib's ticks overflow well before the floats do, and soonest on a wide log scale.
+        most = np.clip(1e6 * np.abs(start), 1e200, 1e300) if any(space.warped) else 1e300
+        low, high = space.from_search(window).clip(-most, most)
     # A closed end that the region touches is part of the picture.
     if space.closed and pieces[0][0] == space.low > -math.inf:
         low = space.low

@@ -68,3 +68,32 @@ def test_saved_figures_repeat_byte_for_byte(tmp_path):
         plot.save(imlib.normal_mean([1, 2, 4]).plot().figure, "f", tmp_path / folder)
     for name in ("f.png", "f.pdf"):
         assert (tmp_path / "a" / name).read_bytes() == (tmp_path / "b" / name).read_bytes()
+
+
+@pytest.mark.parametrize("method", ["im", "fisher_z"])
+@pytest.mark.parametrize("sign", [-1, 1])
+def test_a_perfect_correlation_is_drawn_as_a_point(method, sign):
+    ax = imlib.correlation([1, 2, 3, 4], sign * np.arange(4), method=method).plot()
+    ax.figure.canvas.draw()
+    assert sign in ax.get_xlim()
+    assert tuple(ax.lines[1].get_xdata()) == (sign, sign)
+
+
+@pytest.mark.parametrize("problem", [imlib.normal_mean, imlib.gamma_mean])
+@pytest.mark.parametrize("unit", [1e-250, 1e250])
+def test_the_axis_holds_the_region_in_any_units(problem, unit):
+    result = problem(unit * np.array([1, 2, 3]))
+    ax = result.plot()
+    ax.figure.canvas.draw()
+    assert ax.get_xlim()[0] < result.interval().low < result.interval().high < ax.get_xlim()[1]
+
+
+@pytest.mark.parametrize("limits", [(1, 1), (3, 1), ([1, 2], [3, 4]), 5])
+def test_bad_limits_are_refused(limits):
+    with pytest.raises(ValueError, match="limits must be two numbers"):
+        imlib.normal_mean([1, 2, 4]).plot(limits=limits)
+
+
+def test_a_region_is_not_a_result():
+    with pytest.raises(ValueError, match="Inference objects"):
+        plot.compare(imlib.Region(0, 1))

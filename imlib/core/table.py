@@ -48,20 +48,26 @@ class Table:
         bold: Callable[[Row, str], bool] | None = None,
         caption: str = "",
     ) -> None:
-        self.rows = [dict(row) for row in rows]
+        try:
+            self.rows = [dict(row) for row in rows]
+        except (TypeError, ValueError) as error:
+            raise ValueError("rows must be a list with one dict for each row") from error
         self.columns = list(dict.fromkeys(name for row in self.rows for name in row))
         self.formats, self.bold, self.caption = formats, bold, caption
 
     def __getitem__(self, column: str) -> Any:
         """A column, as an array."""
-        if column not in self.columns:
-            raise KeyError(f"column must be one of {self.columns}, but it is {column!r}")
+        self._require(column)
         return np.array([row.get(column) for row in self.rows])
 
     def where(self, **wanted: Any) -> "Table":
         """The rows that have these values."""
-        rows = [row for row in self.rows if all(row[k] == v for k, v in wanted.items())]
-        return Table(rows, formats=self.formats, bold=self.bold, caption=self.caption)
+        for column in wanted:
+            self._require(column)
+        rows = [row for row in self.rows if all(row.get(k) == v for k, v in wanted.items())]
+        table = Table(rows, formats=self.formats, bold=self.bold, caption=self.caption)
+        table.columns = table.columns or self.columns
+        return table
 
     def save(self, name: str, directory: str | Path | None) -> None:
         """Write ``name.csv``, rounded as printed, in `directory`; nothing if that is None."""
@@ -70,13 +76,19 @@ class Table:
         Path(directory).mkdir(parents=True, exist_ok=True)
         with open(Path(directory, f"{name}.csv"), "w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, lineterminator="\n")
-            writer.writerow(_inert(column) for column in self.columns)
+            writer.writerow(_inert(str(column)) for column in self.columns)
             for row in self.rows:
                 writer.writerow(_inert(self._cell(row, column)) for column in self.columns)
 
+    def _require(self, column: str) -> None:
+        if column not in self.columns:
+            raise KeyError(f"column must be one of {self.columns}, but it is {column!r}")
+
     def _cell(self, row: Row, column: str) -> str:
         value = row.get(column)
-        if value is None or isinstance(value, str | np.bool_ | bool):
+        if isinstance(value, np.floating | np.ndarray) and not value.ndim:
+            value = value.item()
+        if value is None or isinstance(value, str | np.bool_ | bool | tuple | list | np.ndarray):
             return "" if value is None else str(value)
         if isinstance(self.formats, str):
             spec = "" if isinstance(value, numbers.Integral) else self.formats
@@ -99,7 +111,7 @@ class Table:
         for column in self.columns:
             marks = ["*" * self._is_bold(row, column) for row in self.rows]
             pad = any(marks)
-            cells = [column + " " * pad]
+            cells = [str(column) + " " * pad]
             cells += [
                 self._cell(row, column) + mark.ljust(pad)
                 for row, mark in zip(self.rows, marks, strict=True)
@@ -120,7 +132,7 @@ class Table:
             text = f"<b>{text}</b>" if self._is_bold(row, column) else text
             return f"<td{styles[column]}>{text}</td>"
 
-        head = "".join(f"<th{styles[column]}>{escape(column)}</th>" for column in self.columns)
+        head = "".join(f"<th{styles[name]}>{escape(str(name))}</th>" for name in self.columns)
         body = "\n".join(
             f"<tr>{''.join(cell(row, column) for column in self.columns)}</tr>" for row in self.rows
         )

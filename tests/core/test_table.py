@@ -1,5 +1,8 @@
 import csv
 
+import numpy as np
+import pytest
+
 from imlib import Table
 
 
@@ -20,3 +23,25 @@ def test_bold_cells_show_in_text_and_html():
     assert repr(table).splitlines() == ["   p", "0.50*", "0.00"]
     assert table._repr_html_().count("<b>") == 1
     assert table.where(p=0.5).rows == [{"p": 0.5}]
+
+
+def test_any_names_and_cells(tmp_path):
+    table = Table([{5: np.float32(1 / 3), 0.9: np.array(2 / 3), "point": (1, 2)}])
+    table.save("table", tmp_path)
+    assert (tmp_path / "table.csv").read_text() == '5,0.9,point\n0.33333,0.66667,"(1, 2)"\n'
+    assert repr(table).split()[:3] == ["5", "0.9", "point"]
+    assert ">0.9</th>" in table._repr_html_()
+    assert repr(Table(table.rows, formats=".1f")).split()[3:] == ["0.3", "0.7", "(1,", "2)"]
+
+
+def test_selecting_among_empty_cells_or_no_rows():
+    table = Table([{"a": 1}, {"b": 2}])
+    assert table.where(a=1).rows == [{"a": 1}]
+    assert table.where(a=3).where(b=2)["a"].size == 0
+    with pytest.raises(KeyError, match="column must be one of"):
+        table.where(c=1)
+
+
+def test_columns_are_not_rows():
+    with pytest.raises(ValueError, match="one dict for each row"):
+        Table({"share": [1, 2]})

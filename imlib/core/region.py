@@ -44,7 +44,12 @@ class Region:
         self._gap = None
         if gap is not None:
             ends = [checks.values("gap", end, "number") for end in checks.pair("gap", gap)]
-            self._gap = np.broadcast_to(ends[0], self.shape), np.broadcast_to(ends[1], self.shape)
+            self._low, self._high, start, end = checks.broadcast(
+                low=self._low, high=self._high, gap_start=ends[0], gap_end=ends[1]
+            )
+            inside = (start >= end) | ((start >= self._low) & (end <= self._high))
+            checks.require(inside, "gap must lie between low and high")
+            self._gap = start, end
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -154,3 +154,9 @@ def test_region():
         _ = 1 in rays
     with pytest.raises(ValueError, match="low must be at most high"):
         Region(2, 1)
+
+
+@pytest.mark.parametrize("gap", [(2, 3), (-1, 0.5)])
+def test_a_gap_outside_its_region_is_refused(gap):
+    with pytest.raises(ValueError, match="gap must lie between low and high"):
+        Region(0, 1, gap=gap)

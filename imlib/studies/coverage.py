@@ -4,6 +4,7 @@ import math
 import numbers
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,8 @@ def coverage(
     ----------
     simulate : callable
         ``simulate(rng, size)`` returns `size` data sets: an array, or a tuple of arrays, with one
-        data set per row. With `grid` it is ``simulate(rng, size, point)``.
+        data set per row. With `grid` it is ``simulate(rng, size, point)``. With
+        ``vectorized=False`` it may be a list of data sets, of any sizes.
     infer : callable, or dict of them by name
         ``infer(data)`` returns one batched `Inference`. Every method sees the same data.
     truth : float, array_like or callable
@@ -88,7 +90,7 @@ def coverage(
     if not methods or not all(map(callable, methods.values())):
         raise ValueError(f"infer must be a function or a dict of functions, but it is {infer!r}")
     points = _points(grid)
-    levels = checks.values("levels", levels)
+    levels = checks.values("levels", levels).copy()
     if levels.ndim > 1 or not 0 < levels.size <= MAX_LEVELS:
         raise ValueError(f"levels must be a number or a list of 1 to {MAX_LEVELS:,} of them")
     total = checks.whole("n_resamples", n_resamples, 1, MAX_DATA_SETS)
@@ -132,14 +134,17 @@ def coverage(
 def _points(grid: Iterable[Any] | None) -> tuple[Any, ...] | None:
     if grid is None:
         return None
-    if not isinstance(grid, Iterable) or not (points := tuple(grid)):
+    if not np.iterable(grid) or not (points := tuple(islice(grid, MAX_GRID + 1))):
         raise ValueError(f"grid must be a list of one or more settings, but it is {grid!r}")
-    checks.require_size("grid", len(points), MAX_GRID, "points")
+    if len(points) > MAX_GRID:
+        raise ValueError(f"grid has too many points; the limit is {MAX_GRID:,}")
     return points
 
 
 def _truths(truth: Any, points: tuple[Any, ...] | None) -> tuple[float, ...]:
-    if callable(truth) and points is not None:
+    if callable(truth):
+        if points is None:
+            raise ValueError("truth must be a number unless grid is given, but it is a function")
         truth = [truth(point) for point in points]
     truths, count = checks.values("truth", truth), len(points or [None])
     if truths.shape not in ((), (count,)):

@@ -107,6 +107,8 @@ class Job:
                 subset = data if rows.size == size else _take(data, rows, size)
             else:
                 subset = _take(data, rows[0], size)
+                if size > 1 and _same(subset, data):
+                    raise ValueError(f"simulate must return size = {size} data sets, one per row")
             try:
                 self._count(infer(subset), rows.size, truth, tally)
             except _Misuse as error:
@@ -173,5 +175,15 @@ def _take(data: Any, rows: Rows, size: int) -> Any:
     if isinstance(data, tuple) or (isinstance(data, list) and len(data) != size):
         parts = [_take(part, rows, size) for part in data]
         return data._make(parts) if hasattr(data, "_make") else type(data)(parts)
+    if isinstance(data, list):  # Its data sets may differ in size.
+        return [data[row] for row in rows] if np.ndim(rows) else data[rows]
     shape = np.shape(data)
     return np.take(data, rows, axis=shape.index(size)) if size in shape else data
+
+
+def _same(taken: Any, data: Any) -> bool:
+    """Whether `_take` found nothing to take from, so that every data set would be the whole."""
+    if type(taken) is type(data) and isinstance(data, dict | tuple | list):
+        keys = data if isinstance(data, dict) else range(len(data))
+        return len(taken) == len(data) and all(_same(taken[key], data[key]) for key in keys)
+    return taken is data

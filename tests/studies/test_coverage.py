@@ -208,3 +208,46 @@ def test_failures_in_a_tuple_of_samples():
 def test_bad_settings(changes, message):
     with pytest.raises(ValueError, match=message):
         imlib.coverage(**settings(**changes))
+
+
+def test_data_sets_of_different_sizes():
+    def simulate(rng, size):
+        return [(rng.normal(size=rng.integers(2, 9)), 1) for _ in range(size)]
+
+    study = imlib.coverage(
+        simulate,
+        lambda data: imlib.normal_mean(data[0], sigma=data[1]),
+        truth=0,
+        levels=0.5,
+        n_resamples=400,
+        rng=1,
+        vectorized=False,
+    )
+    assert study.failures == 0
+    assert abs(study.two_sided - 0.5) < 4 * study.standard_error()
+
+
+@pytest.mark.parametrize(
+    ("simulate", "infer"),
+    [
+        (lambda rng, size: rng.normal(size=5), imlib.normal_mean),
+        (lambda rng, size: rng.normal(size=5).tolist(), imlib.normal_mean),
+        (lambda rng, size: tuple(rng.normal(size=(2, 5))), lambda pair: imlib.correlation(*pair)),
+    ],
+)
+def test_one_data_set_is_not_counted_as_many(simulate, infer):
+    with pytest.raises(ValueError, match="simulate must return size = 50 data sets"):
+        imlib.coverage(simulate, infer, truth=0, n_resamples=50, vectorized=False)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"grid": range(10**12)}, "the limit is 10,000"),
+        ({"grid": np.array(1.0)}, "grid must be a list"),
+        ({"grid": None, "truth": abs}, "unless grid is given"),
+    ],
+)
+def test_a_bad_grid_is_refused_before_it_is_read(changes, message):
+    with pytest.raises(ValueError, match=message):
+        imlib.coverage(**settings(**changes))

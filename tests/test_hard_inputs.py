@@ -1,10 +1,15 @@
 """Awkward input that can reach every problem and method."""
 
+import copy
+import pickle
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
+import imlib
 from tests.catalogue import each
 
 SEED = 5  # gives every case at least five observations, or several channels
@@ -107,3 +112,57 @@ def test_results_print_and_plot(case):
         ax = result.plot()
         assert ax.lines[0].get_ydata().max() > 0.9
         plt.close(ax.figure)
+
+
+@each()
+def test_a_result_outlives_its_input(case):
+    data = columns(case)
+    expected, result = summary(case(*map(np.copy, data))), case(*data)
+    for part in data:
+        part *= 2
+        part += 1
+    np.testing.assert_array_equal(summary(result), expected)
+
+
+@pytest.mark.parametrize(
+    "infer",
+    [
+        lambda a: imlib.normal_mean([1, 4], sigma=a),
+        lambda a: imlib.norm_of_means([5, 9], sigma=a),
+        lambda a: imlib.ratio_of_estimates(a, 9, se=(a, a), df=a),
+        lambda a: imlib.uniform_location([0, 1], width=a),
+        lambda a: imlib.poisson_ratio(3, 4, exposure=(a, 1)),
+        lambda a: imlib.poisson_signal([5, 6], [1, 2], [9, 8], t=a, u=a),
+        lambda a: imlib.on_off(9, background=a),
+        lambda a: imlib.from_model(a, lambda m: stats.norm(m), start={"m": 0}, interest="m"),
+    ],
+)
+def test_a_result_outlives_its_other_arguments(infer):
+    setting = np.array([2.0, 3.0])
+    expected, result = summary(infer(setting.copy())), infer(setting)
+    setting *= 2
+    np.testing.assert_array_equal(summary(result), expected)
+
+
+@each()
+def test_a_result_can_be_pickled_and_copied(case):
+    result = case(*columns(case))
+    for twin in (pickle.loads(pickle.dumps(result)), copy.copy(result), copy.deepcopy(result)):
+        np.testing.assert_array_equal(summary(twin), summary(result))
+
+
+def test_a_result_from_lambdas_can_be_pickled():
+    x = np.array([1.0, 2, 4, 7])
+    model = imlib.from_model(
+        x, lambda m: stats.expon(scale=m), start={"m": 1}, bounds={"m": (0, None)}, interest="m"
+    )
+    for result in (model, imlib.from_association(lambda psi: 3 - psi, stats.t(3), start=0)):
+        twin = pickle.loads(pickle.dumps(result))
+        np.testing.assert_allclose(summary(twin), summary(result), rtol=1e-8)
+
+
+@pytest.mark.parametrize("problem", [imlib.binomial_proportion, imlib.poisson_ratio])
+def test_r_says_that_a_count_of_zero_makes_it_too_short(problem):
+    assert problem(0, 10, method="r").interval().high < problem(0, 10).interval().high
+    assert "too short" in problem(0, 10, method="r").notes[0]
+    assert not problem(1, 10, method="r").notes

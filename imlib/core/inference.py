@@ -206,6 +206,15 @@ class Inference:
             name = f"the {name} method"
         return f"{self.target}, by {name}{batch}", fields
 
+    def __getstate__(self) -> Any:
+        from joblib import wrap_non_picklable_objects
+
+        # W is often a closure, which the standard pickler refuses.
+        return wrap_non_picklable_objects(vars(self), keep_wrapper=False)
+
+    def __setstate__(self, state: Any) -> None:
+        vars(self).update(state.items())  # `copy.copy` passes the wrapper, which has only methods.
+
     def __repr__(self) -> str:
         return display.summary_text(*self._summary())
 

@@ -10,6 +10,7 @@ from imlib.likelihood.roots import signed_root
 from imlib.special import beta_score, half_deviance
 
 BOUNDARY_NOTE = "A count of 0 puts the estimate at an end, where r* is not defined: r is used."
+ROOT_NOTE = "With a count of 0, r is far from normal and its region is too short. Use 'exact'."
 
 
 def exact(p: Array, q: Array, successes: Array, failures: Array) -> tuple[Array, Array]:

@@ -57,12 +57,13 @@ def binomial_proportion(k: ArrayLike, n: ArrayLike, *, method: str = "exact") ->
     score, limit = others.get(method, (_wald, _wald_limit))
     spread, start = binomial.log_odds_error(k, failures), (k + 0.5) / (n + 1)
     significance = Significance(
-        score, (k, failures), k / n, spread, _UNIT, start, limit, cheap=True
+        score, (k.copy(), failures), k / n, spread, _UNIT, start, limit, cheap=True
     )
     if method == "rstar":
         significance = modified(significance, lambda p, *counts: binomial.roots(p, 1 - p, *counts))
     at_end = (k == 0) | (failures == 0)
     remarks = {
+        "r": binomial.ROOT_NOTE,
         "rstar": binomial.BOUNDARY_NOTE,
         "wald": "Wald's standard error is 0 at this count, so its region is falsely one point.",
     }

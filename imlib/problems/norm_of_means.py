@@ -68,8 +68,9 @@ def norm_of_means(
     n = np.asarray(float(x.shape[-1]))
     if nan_policy == "omit":
         n, x = n - np.isnan(x).sum(axis=-1), np.nan_to_num(x)
+    sigma = checks.values("sigma", sigma, "positive").copy()
     with np.errstate(over="ignore"):
-        length, sigma = checks.broadcast(x=norm(x), sigma=checks.values("sigma", sigma, "positive"))
+        length, sigma = checks.broadcast(x=norm(x), sigma=sigma)
         radius = length / sigma
     checks.require(radius <= MAX_RADIUS, "x must have a length of at most 1e50 times sigma")
     if method == "bayes":

@@ -62,7 +62,7 @@ def poisson_ratio(
     checks.require_values(comparable, "exposure[0] / exposure[1]", balance, "from 1e-100 to 1e100")
     significance = Significance(
         _given_total(binomial.exact if exact else binomial.root),
-        (y1, y2, balance),
+        (y1.copy(), y2.copy(), balance),
         estimate,
         binomial.log_odds_error(y1, y2),
         _RATIOS,
@@ -72,7 +72,9 @@ def poisson_ratio(
     notes = [(empty, "With no counts, every ratio is as plausible as the estimate of 1.")]
     if method == "rstar":
         significance = modified(significance, _given_total(binomial.roots))
-        notes.append((((y1 == 0) | (y2 == 0)) & ~empty, binomial.BOUNDARY_NOTE))
+    if not exact:
+        remark = binomial.BOUNDARY_NOTE if method == "rstar" else binomial.ROOT_NOTE
+        notes.append((((y1 == 0) | (y2 == 0)) & ~empty, remark))
     return Inference(
         significance,
         target="Ratio of Poisson rates",

@@ -84,7 +84,8 @@ class Fieller(Significance):
             # Each root in the form that adds like signs: one stays finite as `square` passes 0.
             total = linear + np.copysign(q * np.sqrt(discriminant), linear)
             roots = total / square * unit, constant / total * unit
-        real = (discriminant > 0) & (total != 0)
+        # If a is an exact multiple of b, errors included, the discriminant is only rounding error.
+        real = (discriminant > (1e-14 * b * shared) ** 2) & (total != 0)
         first = np.where(real, np.minimum(*roots), self.estimate)
         second = np.where(real, np.maximum(*roots), self.estimate)
         between = (square > 0) | ((square == 0) & real)

@@ -185,3 +185,13 @@ def test_coverage_across_the_denominator(options, sizes, spread):
     assert np.all(np.array([study.two_sided, study.upper, study.lower]) > 0.9 - allowed)
     if options != {}:
         assert np.all(study.two_sided < 0.9 + allowed)
+
+
+@pytest.mark.parametrize("factor", [0.5, 0.1, 3, -1 / 7])
+def test_proportional_pairs_give_the_whole_line_or_one_point(factor):
+    """Away from the factor, T is y's own t statistic: 3.46 and 12.1 here, against 4.30."""
+    weak, strong = np.array([2, 4, 6]), np.array([12, 14, 16])
+    region = imlib.ratio_of_means(factor * weak, weak, paired=True).interval()
+    assert region.pieces == ((-np.inf, np.inf),)
+    low, high = imlib.ratio_of_means(factor * strong, strong, paired=True).interval()
+    assert low == high == pytest.approx(factor)

@@ -166,3 +166,8 @@ def test_r_says_that_a_count_of_zero_makes_it_too_short(problem):
     assert problem(0, 10, method="r").interval().high < problem(0, 10).interval().high
     assert "too short" in problem(0, 10, method="r").notes[0]
     assert not problem(1, 10, method="r").notes
+
+
+def test_a_limit_whose_tail_rounds_to_one_is_refused():
+    with pytest.raises(ValueError, match="level must be at least 1e-16"):
+        imlib.on_off(0, 3, t=2).interval(1e-17, "greater")

@@ -132,7 +132,10 @@ class Inference:
     def interval(self, level: float = 0.95, alternative: str = "two-sided") -> Region:
         """The values of ψ whose p-value exceeds 1 − `level`; "less" gives an upper limit."""
         checks.choice("alternative", alternative, ALTERNATIVES)
-        return self.significance.region(1 - checks.level(level), alternative)
+        alpha = 1 - checks.level(level)
+        if alpha == 1 and alternative != "two-sided":
+            raise ValueError(f"level must be at least 1e-16 for a limit, but it is {level}")
+        return self.significance.region(alpha, alternative)
 
     @cached_property
     def notes(self) -> tuple[str, ...]:

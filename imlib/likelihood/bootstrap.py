@@ -12,6 +12,7 @@ from imlib.core.significance import Significance
 
 N_RESAMPLES = 9_999
 MAX_RESAMPLES = 10**7
+MAX_SIMULATED = 10**11
 
 _VALUES_AT_ONCE = 2**17
 # Counts repeat the observed root, up to rounding. Such a tie belongs to both tails.
@@ -44,6 +45,8 @@ def bootstrap(
         The source of each data set's own stream.
     """
     total = checks.whole("n_resamples", n_resamples, 1, MAX_RESAMPLES)
+    work = total * first_order.estimate.size
+    checks.require_size("n_resamples times the batch", work, MAX_SIMULATED, "simulated data sets")
     seeds = checks.generator(rng).integers(2**53, size=first_order.shape).astype(float)
     step = max(_VALUES_AT_ONCE // width, 1)
 

@@ -87,6 +87,8 @@ def from_association(
     checks.choice("guarantee", guarantee, GUARANTEES)
     space, start = _space(bounds), checks.values("start", start).copy()
     checks.require_size("start", start.size, MAX_BATCH)
+    if not start.size:
+        raise ValueError("start must hold a guess for each data set, but it is empty")
     inside = (start >= space.low) & (start <= space.high)
     checks.require_values(inside, "start", start, f"within bounds {bounds}")
     with np.errstate(all="ignore"):
@@ -95,7 +97,7 @@ def from_association(
         start = np.where(np.isfinite(u), start, space.from_search(np.zeros(())))
         association = Association(pivot, auxiliary, start)
     return Inference(
-        significance_of(association, space), target=target, method="im", guarantee=guarantee
+        significance_of(association, space), target=str(target), method="im", guarantee=guarantee
     )
 
 

@@ -58,6 +58,11 @@ def test_a_seed_repeats_and_each_data_set_has_its_own_stream():
     assert low.tolist() == resampled([0, 0]).interval().low.tolist()
 
 
+def test_an_endless_job_is_refused_at_once():
+    with pytest.raises(ValueError, match="n_resamples times the batch"):
+        resampled(np.zeros(10**5), n_resamples=10**7)
+
+
 def test_a_failed_resample_is_not_dropped():
     with pytest.raises(ValueError, match="cannot be computed"):
         resampled(0, lambda rng, size: np.full(size, np.nan)).plausibility(0)

@@ -281,3 +281,8 @@ def test_any_location_scale_and_start(centre, scale, start, level):
     result = from_association(lambda psi: (psi - centre) / scale, stats.logistic(), start=start)
     expected = stats.logistic(centre, scale).interval(level)
     assert_allclose(ends(result, level), expected, rtol=1e-13, atol=1e-9 * scale)
+
+
+def test_an_empty_start_is_refused():
+    with pytest.raises(ValueError, match="start must hold a guess"):
+        from_association(lambda psi: -psi, stats.norm(), start=[])

@@ -167,14 +167,16 @@ def _run(job: Job, tasks: list[tuple[int, range]], workers: Any) -> Any:
         return (job(task) for task in tasks)
     from joblib import Parallel, delayed
 
-    return Parallel(workers, return_as="generator")(delayed(job)(task) for task in tasks)
+    # Tasks are bundled already. Left to bundle them again, joblib idles a worker near the end.
+    parallel = Parallel(workers, return_as="generator", batch_size=1)
+    return parallel(delayed(job.in_worker)(task) for task in tasks)
 
 
 def _through_map(job: Job, tasks: list[tuple[int, range]], map_: Any) -> Iterator[list[Tally]]:
     from joblib import wrap_non_picklable_objects
 
     # The standard pickler can't send lambdas, or functions defined in a notebook.
-    parts = map_(wrap_non_picklable_objects(job, keep_wrapper=False), tasks)
+    parts = map_(wrap_non_picklable_objects(job.in_worker, keep_wrapper=False), tasks)
     futures = [part for part in parts if hasattr(part, "cancel")] if isinstance(parts, list) else []
     try:
         yield from (future.result() for future in futures) if futures else parts

@@ -97,6 +97,13 @@ class Job:
                 self._tally_chunk(infer, data, size, self.truths[point], tally)
         return tallies
 
+    def in_worker(self, task: tuple[int, range]) -> list[Tally]:
+        """The same, in a process of its own."""
+        # A new process on Linux hands freed memory back after every chunk and faults it in again,
+        # which costs up to a third of its time. Once it has freed one large block, it keeps more.
+        np.empty(2**23, np.uint8)
+        return self(task)
+
     def _tally_chunk(self, infer: Infer, data: Any, size: int, truth: float, tally: Tally) -> None:
         """Count a chunk, setting aside the data sets on which the method fails."""
         pending = [np.arange(size)] if self.vectorized else list(np.arange(size)[::-1, None])

@@ -49,7 +49,9 @@ PapermillNotebookClient.on_comm_open_jupyter_widget = lambda self, message: None
 
 def all_sources() -> list[Path]:
     found = (ROOT / "notebooks").rglob("*.py")
-    return sorted(path for path in found if path.parent.name[0] != ".")
+    visible = (path for path in found if path.parent.name[0] != ".")
+    # The pages at the top are the quickest. Run last, they leave neither core idle for long.
+    return sorted(visible, key=lambda path: (-len(path.parts), path))
 
 
 def kernel_environment(scratch: Path) -> dict[str, str]:

@@ -252,6 +252,18 @@ def pair(name: str, value: Any, form: str = "(low, high)") -> tuple[Any, Any]:
     return first, second
 
 
+def bounds(name: str, value: Any) -> tuple[float, float]:
+    """The ends of a range. None stands for no bounds at all, or for none on one side."""
+    ends = (None, None) if value is None else pair(name, value)
+    low, high = (
+        np.asarray(side * math.inf) if end is None else values(name, end, "number")
+        for side, end in zip((-1, 1), ends, strict=True)
+    )
+    if low.ndim or high.ndim or not low < high:
+        raise ValueError(f"{name} must be two numbers with low < high, but it is {value!r}")
+    return float(low), float(high)
+
+
 def generator(rng: Seed) -> np.random.Generator:
     """A random generator from a seed, a generator or None."""
     try:

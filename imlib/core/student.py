@@ -22,6 +22,4 @@ def _score(psi: Array, estimate: Array, error: Array, df: Array) -> Array:
 
 
 def _limit(tail: float, side: int, estimate: Array, error: Array, df: Array) -> Array:
-    # A batch usually shares its degrees of freedom, and the quantile is the costly part.
-    shared = df[:1] if (df == df[0]).all() else df
-    return estimate - side * error * t_quantile(tail, shared)
+    return estimate - side * error * t_quantile(tail, df)

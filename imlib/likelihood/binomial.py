@@ -8,6 +8,7 @@ import numpy as np
 from imlib.core.checks import Array
 from imlib.likelihood.roots import signed_root
 from imlib.special import beta_score, half_deviance
+from imlib.special.shape import log_ratio
 
 BOUNDARY_NOTE = "A count of 0 puts the estimate at an end, where r* is not defined: r is used."
 ROOT_NOTE = "With a count of 0, r is far from normal and its region is too short. Use 'exact'."
@@ -28,7 +29,7 @@ def root(p: Array, q: Array, successes: Array, failures: Array) -> Array:
 def roots(p: Array, q: Array, successes: Array, failures: Array) -> tuple[Array, Array]:
     """r and log|q| for r*, whose q is Wald's statistic for the log odds."""
     r, n = root(p, q, successes, failures), successes + failures
-    change = _log_ratio(successes, n * p) - _log_ratio(failures, n * q)
+    change = log_ratio(successes, n * p) - log_ratio(failures, n * q)
     log_r, log_q = np.log(np.abs(r)), np.log(np.abs(change) * np.sqrt(successes * failures / n))
     # The correction grows without bound as a fractional count falls to 0, and r* stops being
     # monotone. Below ½ it is faded out, which leaves r at a count of 0.
@@ -39,8 +40,3 @@ def roots(p: Array, q: Array, successes: Array, failures: Array) -> tuple[Array,
 def log_odds_error(successes: Array, failures: Array) -> Array:
     """A rough standard error of the log odds, finite at a count of 0."""
     return np.sqrt(1 / (successes + 0.5) + 1 / (failures + 0.5))
-
-
-def _log_ratio(count: Array, mean: Array) -> Array:
-    ratio = count / mean
-    return np.where(ratio < np.inf, np.log(ratio), np.log(count) - np.log(mean))

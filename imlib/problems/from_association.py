@@ -85,7 +85,9 @@ def from_association(
     [0.61867, 8.7673]
     """
     checks.choice("guarantee", guarantee, GUARANTEES)
-    space, start = _space(bounds), checks.values("start", start).copy()
+    ends = checks.bounds("bounds", bounds)
+    space = Space(*ends, closed=any(map(math.isfinite, ends)))
+    start = checks.values("start", start).copy()
     checks.require_size("start", start.size, MAX_BATCH)
     if not start.size:
         raise ValueError("start must hold a guess for each data set, but it is empty")
@@ -99,12 +101,3 @@ def from_association(
     return Inference(
         significance_of(association, space), target=str(target), method="im", guarantee=guarantee
     )
-
-
-def _space(bounds: Any) -> Space:
-    low, high = (None, None) if bounds is None else checks.pair("bounds", bounds)
-    ends = [-math.inf if low is None else low, math.inf if high is None else high]
-    values = checks.values("bounds", ends, "number")
-    if values.ndim != 1 or values[0] >= values[1]:
-        raise ValueError(f"bounds must be two numbers with low < high, but it is {bounds!r}")
-    return Space(float(values[0]), float(values[1]), closed=bool(np.isfinite(values).any()))

@@ -115,8 +115,6 @@ def ratio_of_means(
     _, b, own, _, error = parts
     checks.require((own > 0) | (error > 0), "x and y are both constant, so they show no spread")
     checks.require((b != 0) | (error > 0), "y is all zeros, so there is no ratio")
-    # A batch usually shares its degrees of freedom, and the quantile is the costly part.
-    df = np.asarray(df.flat[0]) if df.size and df.min() == df.max() else df
     return _infer(parts, df, "Ratio of means", "exact" if paired or equal_var else "conservative")
 
 

@@ -60,6 +60,9 @@ def t_quantile(p: ArrayLike, df: ArrayLike) -> Floats:
     2.776445 -7.071068e+149
     """
     p, df = np.asarray(p, dtype=float), np.asarray(df, dtype=float)
+    if df.size > 1 and not p.ndim and df.min() == df.max():
+        # A batch usually shares its degrees of freedom, and each quantile is costly.
+        return np.full(df.shape, t_quantile(p, df.flat[0]))
     tail = np.minimum(p, 1 - p)
     return np.copysign(_upper_quantile(tail, -special.ndtri(tail), df), p - 0.5)
 

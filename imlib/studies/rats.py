@@ -11,7 +11,7 @@ from imlib.core.search import find_crossing
 from imlib.core.table import Table
 from imlib.im.gamma_bound import adjusted_shape, bound_score, stretch
 from imlib.likelihood.gamma import roots
-from imlib.likelihood.roots import signed_root
+from imlib.likelihood.roots import correction_to, signed_root
 from imlib.problems.gamma_mean import gamma_mean, statistics
 from imlib.special import expm1mx, gamma_score
 from imlib.special.dispersion import dispersion_range, dispersion_weights, log_gamma_range
@@ -86,7 +86,8 @@ def second_order() -> Table:
             log_shape, log_information = changes(u)
             log_prior = shape_power * log_shape + root * log_information - mean_power * u
             slope = np.sqrt(n * shape) * np.expm1(u) * np.exp(u + log_shape)
-            return r(u) + (np.log(slope / r(u)) + log_information / 2 - log_prior) / r(u)
+            root_at_u, log_q = r(u), np.log(np.abs(slope)) + log_information / 2 - log_prior
+            return root_at_u + correction_to(root_at_u, log_q)
 
         return score
 

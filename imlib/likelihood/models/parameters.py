@@ -1,6 +1,5 @@
 """A model's named parameters, as one vector that is free of bounds."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -32,7 +31,8 @@ class Parameters:
         self._blocks: list[tuple[slice, tuple[int, ...], Space]] = []
         parts = []
         for name in self.names:
-            space, label = _space(name, bounds.get(name)), f"start[{name!r}]"
+            space = Space(*checks.bounds(f"bounds[{name!r}]", bounds.get(name)), closed=True)
+            label = f"start[{name!r}]"
             value = checks.values(label, start[name])
             inside = np.asarray((value > space.low) & (value < space.high))
             allowed = f"strictly between its bounds, {space.low:g} and {space.high:g}"
@@ -71,15 +71,3 @@ class Parameters:
             else:
                 total += (below - above) * u.sum(axis=1)
         return total
-
-
-def _space(name: str, bounds: Any) -> Space:
-    label = f"bounds[{name!r}]"
-    ends = (None, None) if bounds is None else checks.pair(label, bounds)
-    low, high = (
-        np.asarray(side * math.inf) if end is None else checks.values(label, end, "number")
-        for side, end in zip((-1, 1), ends, strict=True)
-    )
-    if low.ndim or high.ndim or not low < high:
-        raise ValueError(f"{label} must be two numbers or None, low < high, but it is {bounds!r}")
-    return Space(float(low), float(high), closed=True)

@@ -5,11 +5,13 @@ from imlib.core.checks import DataError
 from imlib.core.inference import Inference
 from imlib.core.region import Region
 from imlib.core.table import Table
+from imlib.coverage.result import Coverage
+from imlib.coverage.study import coverage
+from imlib.models.fit import from_model
 from imlib.problems.binomial_proportion import binomial_proportion
 from imlib.problems.correlation import correlation
 from imlib.problems.difference_of_means import difference_of_means
 from imlib.problems.from_association import from_association
-from imlib.problems.from_model import from_model
 from imlib.problems.gamma_mean import gamma_mean
 from imlib.problems.norm_of_means import norm_of_means
 from imlib.problems.normal_mean import normal_mean
@@ -18,8 +20,6 @@ from imlib.problems.poisson_ratio import poisson_ratio
 from imlib.problems.poisson_signal import poisson_signal
 from imlib.problems.ratio import ratio_of_estimates, ratio_of_means
 from imlib.problems.uniform_location import uniform_location
-from imlib.studies.coverage import coverage
-from imlib.studies.coverage_result import Coverage
 
 __all__ = [
     "Coverage",

@@ -64,6 +64,7 @@ def kernel_environment(scratch: Path) -> dict[str, str]:
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         "MATPLOTLIBRC": os.devnull,
         "TQDM_DISABLE": "1",
+        "IMLIB_STRICT_CLAIMS": "1",
         "OMP_NUM_THREADS": "1",  # the cores go to whole notebooks
         "OPENBLAS_NUM_THREADS": "1",
         "MALLOC_TOP_PAD_": str(2**25),  # or glibc hands memory back after every large array

@@ -85,7 +85,7 @@ class Inference:
 
     def significance_function(self, psi: ArrayLike) -> Any:
         """W(ψ), with no adjustment at the ends of the parameter space."""
-        return plain(ndtr(self.significance.scores(_psi(psi))[0]))
+        return plain(ndtr(self.significance.zscores(_psi(psi))[0]))
 
     def zscore(self, psi: ArrayLike) -> Any:
         """The smaller tail in sigmas: positive below the estimate, 0 if both tails exceed ½.
@@ -93,7 +93,7 @@ class Inference:
         For r, r* and the Bayesian r*, this is the root itself. It stays finite where a p-value
         underflows.
         """
-        at_most, below = self.significance.scores(_psi(psi))
+        at_most, below = self.significance.zscores(_psi(psi))
         return plain(np.where(below > 0, below, np.minimum(at_most, 0)))
 
     def plausibility(self, psi: ArrayLike) -> Any:

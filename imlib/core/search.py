@@ -37,7 +37,7 @@ def find_crossing(
     ----------
     function : callable
         Gives the values at `x` of the functions numbered `rows`. They should be on the scale of a
-        normal score, and may be infinite.
+        z-score, and may be infinite.
     start, scale : ndarray
         A first guess, and roughly how far x moves while the function falls by 1.
     lowest, highest : ndarray

@@ -15,7 +15,7 @@ from imlib.core.region import Region
 from imlib.core.search import Rows, find_crossing, read_off
 from imlib.core.space import REAL, Space
 
-Score: TypeAlias = Callable[..., Array | tuple[Array, Array]]
+ZScore: TypeAlias = Callable[..., Array | tuple[Array, Array]]
 
 # Values handled at once: few enough that temporaries stay in the processor's cache.
 _BLOCK = 12_000
@@ -23,7 +23,7 @@ _BLOCK = 12_000
 
 @dataclass(frozen=True, eq=False)
 class Significance:
-    """What a method supplies: W as a normal score, and where to look for its crossings.
+    """What a method supplies: W as a z-score, and where to look for its crossings.
 
     A score keeps both tails to full relative accuracy, stays finite where they underflow, and is
     nearly linear in ψ, which makes it quick to invert.
@@ -31,13 +31,13 @@ class Significance:
     Parameters
     ----------
     score : callable
-        ``score(psi, *data)`` is Φ⁻¹(W(ψ)), falling in ψ. `psi` is 1-D, and each array of `data`
+        ``zscore(psi, *data)`` is Φ⁻¹(W(ψ)), falling in ψ. `psi` is 1-D, and each array of `data`
         has one row for each of its values. Where the tails overlap, as they do for counts, it
         returns a pair: Φ⁻¹ of P(T ≤ t) and of P(T < t). It is called with NumPy's warnings off,
         and only inside the space (ends included, if closed) unless that `extends`. NaN means that
         there is no answer, and becomes an error that gives `failure` as the reason.
     data : tuple of ndarray
-        The statistics that `score` needs. Each broadcasts to the shape of the batch, or has that
+        The statistics that `zscore` needs. Each broadcasts to the shape of the batch, or has that
         shape followed by axes of its own.
     estimate : ndarray
         The point estimate. It has the shape of the batch.
@@ -55,12 +55,12 @@ class Significance:
     resolution : float
         For a simulated W, its smallest step; otherwise 0.
     cheap : bool
-        Whether `score` is analytic, and costs little more for dozens of values than for one.
+        Whether `zscore` is analytic, and costs little more for dozens of values than for one.
     failure : str
-        What a NaN from `score` or `limit` means.
+        What a NaN from `zscore` or `limit` means.
     """
 
-    score: Score
+    zscore: ZScore
     data: tuple[Array, ...]
     estimate: Array
     spread: Array
@@ -77,8 +77,8 @@ class Significance:
         """The shape of the batch."""
         return self.estimate.shape
 
-    def scores(self, psi: Array) -> tuple[Array, Array]:
-        """The raw normal scores of P(T ≤ t) and P(T < t), with `psi` broadcast over the batch."""
+    def zscores(self, psi: Array) -> tuple[Array, Array]:
+        """The raw z-scores of P(T ≤ t) and P(T < t), with `psi` broadcast over the batch."""
         shape = checks.common_shape({"psi": psi.shape, "the batch": self.shape})
         rows = np.arange(self.estimate.size).reshape(self.shape)
         rows = (rows if rows.shape == shape else np.broadcast_to(rows, shape)).ravel()
@@ -86,7 +86,7 @@ class Significance:
         both = np.empty((2, flat.size))
         with np.errstate(all="ignore"):
             for block in self._blocks(flat.size):
-                both[0, block], both[1, block] = self._scores_anywhere(flat[block], rows[block])
+                both[0, block], both[1, block] = self._zscores_anywhere(flat[block], rows[block])
         self._refuse_nan(both[0], rows)
         self._refuse_nan(both[1], rows)
         return both[0].reshape(shape), both[1].reshape(shape)
@@ -130,18 +130,18 @@ class Significance:
         """The smallest tail that the elastic rule sets aside; 1 where it has no end to act on."""
         space, tail = self.space, np.ones(self.shape)
         if space.closed and space.low > -math.inf:
-            tail = ndtr(self.scores(np.asarray(space.low))[0])
+            tail = ndtr(self.zscores(np.asarray(space.low))[0])
         if space.closed and space.high < math.inf:
-            tail = np.minimum(tail, ndtr(-self.scores(np.asarray(space.high))[1]))
+            tail = np.minimum(tail, ndtr(-self.zscores(np.asarray(space.high))[1]))
         return tail
 
     def _tails(self, psi: Array, elastic: Mask | np.bool_) -> tuple[Array, Array]:
         """P(T ≤ t) and P(T ≥ t) as evidence about a ψ that must lie in the space."""
         space = self.space
         if not space.closed:
-            at_most, below = self.scores(psi)
+            at_most, below = self.zscores(psi)
             return ndtr(at_most), ndtr(-below)
-        at_most, below = self.scores(np.clip(psi, space.low, space.high))
+        at_most, below = self.zscores(np.clip(psi, space.low, space.high))
         less = np.where(elastic & (psi <= space.low) & (space.low > -math.inf), 1, ndtr(at_most))
         more = np.where(elastic & (psi >= space.high) & (space.high < math.inf), 1, ndtr(-below))
         return np.where(psi > space.high, 0.0, less), np.where(psi < space.low, 0.0, more)
@@ -169,9 +169,9 @@ class Significance:
         targets, upper = z * sides, sides > 0
 
         def excess(u: Array, active: Rows) -> Array:
-            at_most, below = self._score_rows(self.space.from_search(u), rows[active])
-            score = at_most if at_most is below else np.where(upper[active], at_most, below)
-            return score - targets[active]
+            at_most, below = self._zscore_rows(self.space.from_search(u), rows[active])
+            zscore = at_most if at_most is below else np.where(upper[active], at_most, below)
+            return zscore - targets[active]
 
         start, spread, lowest, highest = (column[rows] for column in self._search_range)
         task = excess, start - targets * spread, spread, lowest, highest
@@ -180,11 +180,11 @@ class Significance:
             roots = find_crossing(*task, smooth=not self.resolution)
         return self.space.from_search(roots)
 
-    def _score_rows(self, psi: Array, rows: Rows) -> tuple[Array, Array]:
-        score = self.score(psi, *[column[rows] for column in self._columns])
-        return score if isinstance(score, tuple) else (score, score)
+    def _zscore_rows(self, psi: Array, rows: Rows) -> tuple[Array, Array]:
+        zscore = self.zscore(psi, *[column[rows] for column in self._columns])
+        return zscore if isinstance(zscore, tuple) else (zscore, zscore)
 
-    def _scores_anywhere(self, psi: Array, rows: Rows) -> tuple[Array, Array]:
+    def _zscores_anywhere(self, psi: Array, rows: Rows) -> tuple[Array, Array]:
         """The scores at any ψ: their limits far out, and ±inf where W is not defined."""
         space = self.space
         low, high = (-math.inf, math.inf) if space.extends else (space.low, space.high)
@@ -199,11 +199,11 @@ class Significance:
         else:
             outside |= at_end
         if not outside.any():
-            return self._score_rows(near, rows)
+            return self._zscore_rows(near, rows)
         at_most = np.where(psi <= low, np.inf, -np.inf)
         below, inside = at_most.copy(), ~outside
         if inside.any():
-            at_most[inside], below[inside] = self._score_rows(near[inside], rows[inside])
+            at_most[inside], below[inside] = self._zscore_rows(near[inside], rows[inside])
         return at_most, below
 
     def _refuse_nan(self, values: Array, rows: Rows) -> None:

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from imlib.core.checks import Array
 from imlib.core.significance import Significance
 from imlib.core.space import REAL, Space
-from imlib.special import t_quantile, t_score
+from imlib.special import t_quantile, t_zscore
 
 
 def student(
@@ -14,11 +14,11 @@ def student(
 ) -> Significance:
     """W when (estimate − ψ)/error has a t distribution; a normal one if `df` is infinite."""
     data = estimate, error, np.asarray(df, float)
-    return Significance(_score, data, estimate, error, space, limit=_limit, reach=np.inf)
+    return Significance(_zscore, data, estimate, error, space, limit=_limit, reach=np.inf)
 
 
-def _score(psi: Array, estimate: Array, error: Array, df: Array) -> Array:
-    return t_score((estimate - psi) / error, df)
+def _zscore(psi: Array, estimate: Array, error: Array, df: Array) -> Array:
+    return t_zscore((estimate - psi) / error, df)
 
 
 def _limit(tail: float, side: int, estimate: Array, error: Array, df: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Evaluate a user's association, pivot(ψ) = auxiliary variable, as normal scores."""
+"""Evaluate a user's association, pivot(ψ) = auxiliary variable, as z-scores."""
 
 import warnings
 from collections.abc import Callable
@@ -56,16 +56,16 @@ class Association:
         )
         self._shared = self.fixed and not shape
 
-    def scores(self, psi: Array, rows: Rows) -> tuple[Array, Array]:
+    def zscores(self, psi: Array, rows: Rows) -> tuple[Array, Array]:
         """Φ⁻¹ of P(auxiliary ≤ pivot) and of P(auxiliary < pivot), for the data sets `rows`."""
         layers = _repeats(rows) if self.start.ndim else np.arange(rows.size)
         table = np.tile(self.start.ravel(), (int(layers.max(initial=0)) + 1, 1))
         table[layers, rows] = psi
         values = self.evaluate(table)
         if self._shared:
-            at_most, below = self._scores(self.auxiliary, values[0][layers, rows])
+            at_most, below = self._zscores(self.auxiliary, values[0][layers, rows])
         else:
-            at_most, below = (part[layers, rows] for part in self.to_scores(values))
+            at_most, below = (part[layers, rows] for part in self.to_zscores(values))
         return at_most, below if self.discrete else at_most
 
     def evaluate(self, table: Array) -> Array:
@@ -89,17 +89,17 @@ class Association:
                     pass
         return values
 
-    def to_scores(self, values: Array) -> tuple[Array, Array]:
+    def to_zscores(self, values: Array) -> tuple[Array, Array]:
         """Both scores, from what `evaluate` gave."""
         if not self.fixed:
             return values[0], values[1]
-        at_most, below = self._scores(self.auxiliary, values.reshape(-1, *self.start.shape))
+        at_most, below = self._zscores(self.auxiliary, values.reshape(-1, *self.start.shape))
         return at_most.reshape(values.shape[1:]), below.reshape(values.shape[1:])
 
     def _call(self, psi: Any) -> Array:
         value = np.empty((1, *psi.shape))
         value[0] = self.pivot(psi.copy())
-        return value if self.fixed else np.array(self._scores(self.auxiliary(psi), value[0]))
+        return value if self.fixed else np.array(self._zscores(self.auxiliary(psi), value[0]))
 
     def _at_once(self, psi: Array) -> Array | None:
         """The values from one call, unless that fails or mixes ψ up with the data."""
@@ -113,13 +113,13 @@ class Association:
             return None
         return values if self.vectorized else None
 
-    def _scores(self, distribution: Any, value: Array) -> tuple[Array, Array]:
+    def _zscores(self, distribution: Any, value: Array) -> tuple[Array, Array]:
         """Each score from its smaller tail, since 1 − W loses a small upper one."""
         lower = np.asarray(distribution.cdf(value))
         upper = 1 - lower
         if (upper < 1e-3).any():
             upper = (distribution.sf if hasattr(distribution, "sf") else distribution.ccdf)(value)
-        at_most = below = _score(lower, upper)
+        at_most = below = _zscore(lower, upper)
         if self.discrete:
             atom = distribution.pmf(value)
             possible = (atom > 0) | ~(np.minimum(lower, upper) > NEGLIGIBLE)
@@ -129,7 +129,7 @@ class Association:
                     "pivot must be a value that the discrete auxiliary can take, such as a whole "
                     f"number, but it is {float(value[~possible][0])!r}",
                 )
-            below = _score(np.maximum(lower - atom, 0), upper + atom)
+            below = _zscore(np.maximum(lower - atom, 0), upper + atom)
         far = (at_most < -37.5) | (below > 37.5)
         if far.any():
             size = -ndtri_exp(self._log_far_tail(distribution, value, np.sign(lower - upper)))
@@ -145,14 +145,14 @@ class Association:
         return here + np.log(step) - np.log(-np.expm1(log_density(value + side * step) - here))
 
 
-def middle_score(at_most: Array, below: Array) -> Array:
+def middle_zscore(at_most: Array, below: Array) -> Array:
     """One score for both tails: that of the mid-p, which for a continuous variable is W's own."""
     if at_most is below:
         return at_most
-    return _score((ndtr(at_most) + ndtr(below)) / 2, (ndtr(-at_most) + ndtr(-below)) / 2)
+    return _zscore((ndtr(at_most) + ndtr(below)) / 2, (ndtr(-at_most) + ndtr(-below)) / 2)
 
 
-def _score(lower: Array, upper: Array) -> Array:
+def _zscore(lower: Array, upper: Array) -> Array:
     return np.copysign(ndtri(np.minimum(lower, upper)), lower - upper)
 
 

@@ -10,7 +10,7 @@ from imlib.core.checks import Array, Mask
 from imlib.core.search import Rows, find_crossing
 from imlib.core.significance import Significance
 from imlib.core.space import Space
-from imlib.im.association import NEGLIGIBLE, Association, middle_score
+from imlib.im.association import NEGLIGIBLE, Association, middle_zscore
 
 # Where W is checked, in spreads to each side of the estimate.
 _FAR_OFFSETS = [1e5, 1e6, 1e9, 1e30, 1e100]
@@ -47,18 +47,18 @@ def significance_of(association: Association, space: Space) -> Significance:
     edges, level = _check(association, space, sign, centre, spread)
     held = np.where(level, edges, [[-np.inf], [np.inf]])
 
-    def score(psi: Array, rows: Rows) -> tuple[Array, Array]:
+    def zscore(psi: Array, rows: Rows) -> tuple[Array, Array]:
         # Far out, a formula may overflow or fail, although W has long since reached its limit.
         psi = np.minimum(np.maximum(psi, held[0, rows]), held[1, rows])
-        at_most, below = association.scores(psi, rows)
+        at_most, below = association.zscores(psi, rows)
         if (lost := np.isnan(at_most)).any():
             nearer = np.clip(psi[lost], *edges[:, rows[lost]])
-            at_most[lost], below[lost] = association.scores(nearer, rows[lost])
+            at_most[lost], below[lost] = association.zscores(nearer, rows[lost])
         falls = sign[rows] > 0
         return np.where(falls, at_most, -below), np.where(falls, below, -at_most)
 
     return _WholeBatch(
-        score,
+        zscore,
         (np.arange(sign.size).reshape(shape),),  # type: ignore[arg-type]
         space.from_search(estimate).reshape(shape),
         spread.reshape(shape),
@@ -75,7 +75,7 @@ def _direction(association: Association, space: Space, start: Array, scale: Arra
         steps = np.array([[-1], [0], [1]]) * 10.0**power * scale
         values = association.evaluate(space.from_search(np.clip(start + steps, *space.searchable)))
         if not association.fixed:
-            values = middle_score(*values) if association.discrete else values[0]
+            values = middle_zscore(*values) if association.discrete else values[0]
         left, here, right = values.reshape(3, -1)
         left, right = (np.where(np.isnan(end), here, end) for end in (left, right))
         change = (left > right) * 1.0 - (left < right)
@@ -99,7 +99,7 @@ def _locate(
     lowest, highest = (np.full(rows.size, end) for end in space.searchable)
 
     def excess(u: Array, active: Rows) -> Array:
-        z = middle_score(*association.scores(space.from_search(u), rows[active]))
+        z = middle_zscore(*association.zscores(space.from_search(u), rows[active]))
         undefined = np.where(u > origin[active], -np.inf, np.inf)
         return np.where(np.isnan(z), undefined, sign[rows[active]] * z) - goals[active]
 
@@ -149,7 +149,7 @@ def _check(
     if association.fixed and (falling[1:] <= falling[:-1]).all():
         return psi[ends], np.abs(first[ends] - first[inner]) < 1e-12 * np.abs(first[ends])
 
-    z = middle_score(*association.to_scores(values))
+    z = middle_zscore(*association.to_zscores(values))
     w = ndtr(np.where(sign < 0, -z, z))
     turned = w - np.fmin.accumulate(w) > NEGLIGIBLE + 1e-7 * np.minimum(w, 1 - w)
     if association.fixed:

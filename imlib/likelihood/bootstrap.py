@@ -50,8 +50,8 @@ def bootstrap(
     seeds = checks.generator(rng).integers(2**53, size=first_order.shape).astype(float)
     step = max(_VALUES_AT_ONCE // width, 1)
 
-    def score(psi: Array, seeds: Array, *data: Array) -> tuple[Array, Array]:
-        observed = np.asarray(first_order.score(psi, *data))
+    def zscore(psi: Array, seeds: Array, *data: Array) -> tuple[Array, Array]:
+        observed = np.asarray(first_order.zscore(psi, *data))
         counts = np.zeros((2, psi.size))
         for i, root in enumerate(observed):
             row = [column[i] for column in data]
@@ -67,4 +67,4 @@ def bootstrap(
         return at_most, -at_least
 
     data = (seeds, *first_order.data)
-    return replace(first_order, score=score, data=data, limit=None, resolution=1 / (total + 1))
+    return replace(first_order, zscore=zscore, data=data, limit=None, resolution=1 / (total + 1))

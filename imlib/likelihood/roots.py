@@ -64,11 +64,11 @@ def rstar(roots: Roots, psi: Array, *fit: Any, **options: Any) -> Array:
 def modified(first_order: Significance, roots: Roots, window: float = WINDOW) -> Significance:
     """Turn the significance function of r into that of r*, for an estimate inside the space."""
 
-    def score(psi: Array, estimate: Array, error: Array, *data: Array) -> Array:
+    def zscore(psi: Array, estimate: Array, error: Array, *data: Array) -> Array:
         return rstar(roots, psi, estimate, error, data, first_order.space, window)
 
     data = (first_order.estimate, first_order.spread, *first_order.data)
-    return replace(first_order, score=score, data=data, limit=None)
+    return replace(first_order, zscore=zscore, data=data, limit=None)
 
 
 def correction_to(root: Array, log_q: Array) -> Array:

@@ -9,10 +9,10 @@ from scipy.special import betainccinv, betaincinv, ndtri
 from imlib.core import checks
 from imlib.core.checks import Array
 from imlib.core.inference import Inference
-from imlib.core.significance import Score, Significance
+from imlib.core.significance import Significance, ZScore
 from imlib.core.space import Space
-from imlib.likelihood import binomial
 from imlib.likelihood.roots import modified
+from imlib.problems import binomial_tails as binomial
 
 _METHODS = ("exact", "score", "wald", "wald_plus_two", "r", "rstar")
 _UNIT = Space(0.0, 1.0, closed=True)
@@ -48,16 +48,16 @@ def binomial_proportion(k: ArrayLike, n: ArrayLike, *, method: str = "exact") ->
     if method == "wald_plus_two":
         k, n = k + 1, n + 2
     failures = n - k
-    others: dict[str, tuple[Score, Callable[..., Array] | None]] = {
+    others: dict[str, tuple[ZScore, Callable[..., Array] | None]] = {
         "exact": (_exact, _exact_limit if (n <= _TRUSTED_TRIALS).all() else None),
         "score": (_wilson, _wilson_limit),
         "r": (_root, None),
         "rstar": (_root, None),
     }
-    score, limit = others.get(method, (_wald, _wald_limit))
+    zscore, limit = others.get(method, (_wald, _wald_limit))
     spread, start = binomial.log_odds_error(k, failures), (k + 0.5) / (n + 1)
     significance = Significance(
-        score, (k.copy(), failures), k / n, spread, _UNIT, start, limit, cheap=True
+        zscore, (k.copy(), failures), k / n, spread, _UNIT, start, limit, cheap=True
     )
     if method == "rstar":
         significance = modified(significance, lambda p, *counts: binomial.roots(p, 1 - p, *counts))

@@ -10,7 +10,7 @@ from imlib.core.inference import Inference
 from imlib.core.moments import centre, norm
 from imlib.core.significance import Significance
 from imlib.core.space import Space
-from imlib.special import correlation_score
+from imlib.special import correlation_zscore
 
 CORRELATIONS = Space(-1.0, 1.0, closed=True)
 
@@ -59,11 +59,11 @@ def correlation(
         unbiased = np.tanh(z - r / (2 * (n - 1)))
         spread = 2 / np.sqrt(n - 2)
         significance = Significance(
-            _exact_score, (z, n), r, spread, CORRELATIONS, start=unbiased, cheap=True
+            _exact_zscore, (z, n), r, spread, CORRELATIONS, start=unbiased, cheap=True
         )
     else:
         spread = 2 / np.sqrt(n - 3)
-        significance = Significance(_z_score, (z, n), r, spread, CORRELATIONS, limit=_z_limit)
+        significance = Significance(_z_zscore, (z, n), r, spread, CORRELATIONS, limit=_z_limit)
     perfect = "The pairs lie on a straight line, which only a correlation of 1 or -1 allows."
     return Inference(
         significance,
@@ -93,12 +93,12 @@ def _direction(name: str, sample: Array) -> tuple[Array, Array]:
     return n, deviations
 
 
-def _exact_score(psi: Array, z: Array, n: Array) -> Array | tuple[Array, Array]:
+def _exact_zscore(psi: Array, z: Array, n: Array) -> Array | tuple[Array, Array]:
     zeta = np.arctanh(psi)
-    return _with_ties(correlation_score(z, n, zeta), z, zeta)
+    return _with_ties(correlation_zscore(z, n, zeta), z, zeta)
 
 
-def _z_score(psi: Array, z: Array, n: Array) -> Array | tuple[Array, Array]:
+def _z_zscore(psi: Array, z: Array, n: Array) -> Array | tuple[Array, Array]:
     zeta = np.arctanh(psi)
     return _with_ties((z - zeta) * np.sqrt(n - 3), z, zeta)
 
@@ -107,9 +107,9 @@ def _z_limit(tail: float, side: int, z: Array, n: Array) -> Array:
     return np.tanh(z - side * ndtri(tail) / np.sqrt(n - 3))
 
 
-def _with_ties(score: Array, z: Array, zeta: Array) -> Array | tuple[Array, Array]:
+def _with_ties(zscore: Array, z: Array, zeta: Array) -> Array | tuple[Array, Array]:
     """At ψ = ±1 the sample correlation equals ψ for certain, so both of its tails are 1."""
     tied = np.isinf(z) & (z == zeta)
     if not tied.any():
-        return score
-    return np.where(tied, np.inf, score), np.where(tied, -np.inf, score)
+        return zscore
+    return np.where(tied, np.inf, zscore), np.where(tied, -np.inf, zscore)

@@ -12,7 +12,7 @@ from imlib.core.inference import Inference
 from imlib.core.moments import norm
 from imlib.core.significance import Significance
 from imlib.core.space import POSITIVE, Space
-from imlib.special import noncentral_chi_score
+from imlib.special import noncentral_chi_zscore
 from imlib.special.beta import LARGE_SHAPE
 from imlib.special.interpolation import FEWEST_POINTS, interpolate
 
@@ -94,23 +94,23 @@ def marginal_im(radius: Array, n: Array, sigma: Array) -> Significance:
     estimate = np.sqrt(np.maximum(square - _median_excess(n, np.maximum(square - n, 0)), 0))
     spread = np.sqrt(1 + (n - 1) / 2 / (estimate**2 + np.sqrt(n)))
     data = radius, n, sigma
-    return Significance(_im_score, data, sigma * estimate, sigma * spread, LENGTHS, cheap=True)
+    return Significance(_im_zscore, data, sigma * estimate, sigma * spread, LENGTHS, cheap=True)
 
 
-def _im_score(psi: Array, radius: Array, n: Array, sigma: Array) -> Array:
-    return noncentral_chi_score(radius, n, psi / sigma)
+def _im_zscore(psi: Array, radius: Array, n: Array, sigma: Array) -> Array:
+    return noncentral_chi_zscore(radius, n, psi / sigma)
 
 
 def _posterior(radius: Array, n: Array, sigma: Array) -> Significance:
     square = radius**2
     estimate = np.sqrt(square + _median_excess(n, square))
     log_spread = np.sqrt(square + n / 2) / (square + n)
-    return Significance(_bayes_score, (radius, n, sigma), sigma * estimate, log_spread, POSITIVE)
+    return Significance(_bayes_zscore, (radius, n, sigma), sigma * estimate, log_spread, POSITIVE)
 
 
-def _bayes_score(psi: Array, radius: Array, n: Array, sigma: Array) -> Array:
+def _bayes_zscore(psi: Array, radius: Array, n: Array, sigma: Array) -> Array:
     # The IM's distribution function, with the data and the parameter in each other's place.
-    return -noncentral_chi_score(psi / sigma, n, radius)
+    return -noncentral_chi_zscore(psi / sigma, n, radius)
 
 
 def _median_excess(n: Array, noncentrality: Array) -> Array:

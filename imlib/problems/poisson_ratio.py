@@ -11,8 +11,8 @@ from imlib.core.checks import Array
 from imlib.core.inference import Inference
 from imlib.core.significance import Significance
 from imlib.core.space import Space
-from imlib.likelihood import binomial
 from imlib.likelihood.roots import modified
+from imlib.problems import binomial_tails as binomial
 
 _RATIOS = Space(0.0, closed=True)
 

@@ -57,7 +57,7 @@ def uniform_location(
         data = midrange, width / 2, np.sum(x == x, axis=-1, dtype=float)
     spread = np.maximum(data[1] / data[2], rounding)
     return Inference(
-        Significance(_score, data, midrange, spread, limit=_limit),
+        Significance(_zscore, data, midrange, spread, limit=_limit),
         target="Centre of a uniform",
         method=method,
         guarantee="exact",
@@ -65,7 +65,7 @@ def uniform_location(
     )
 
 
-def _score(psi: Array, midrange: Array, radius: Array, size: Array) -> Array:
+def _zscore(psi: Array, midrange: Array, radius: Array, size: Array) -> Array:
     """The midrange exceeds θ + d with probability ½(1 − d/radius)ⁿ."""
     distance = np.where(psi == midrange, 0, np.minimum(np.abs(midrange - psi) / radius, 1))
     return np.copysign(ndtri_exp(np.log(0.5) + size * np.log1p(-distance)), midrange - psi)

@@ -1,4 +1,4 @@
-"""The beta distribution function as a normal score."""
+"""The beta distribution function as a z-score."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -7,17 +7,17 @@ from scipy import special
 from imlib.special.elementary import Floats, as_floats, expm1mx, stirling_error
 
 # SciPy's tails underflow, or lose digits on the way, somewhat beyond this score.
-FAR_SCORE = 30.0
+FAR_ZSCORE = 30.0
 # So far out, the continued fractions for the tails settle within this many terms.
 FRACTION_TERMS = 10
 # From this shape on, the saddlepoint score is right to 1e-9, and SciPy is slow or inaccurate.
 LARGE_SHAPE = 1e5
 
 
-def beta_score(
+def beta_zscore(
     x: ArrayLike, a: ArrayLike, b: ArrayLike, complement: ArrayLike | None = None
 ) -> Floats:
-    """Return the normal score of the Beta(a, b) distribution function at x.
+    """Return the z-score of the Beta(a, b) distribution function at x.
 
     Parameters
     ----------
@@ -30,7 +30,7 @@ def beta_score(
 
     Examples
     --------
-    >>> beta_score([0.5, 1e-200], 3, 2).round(4).tolist()
+    >>> beta_zscore([0.5, 1e-200], 3, 2).round(4).tolist()
     [-0.4888, -52.4459]
     """
     x, a, b = np.asarray(x, dtype=float), np.asarray(a, dtype=float), np.asarray(b, dtype=float)
@@ -44,24 +44,24 @@ def beta_score(
         ordinary_x = np.where(large & (a >= LARGE_SHAPE), np.nan, x)
         # For whole shapes SciPy sums powers of a rounded 1 - x, which a large b magnifies.
         b = np.where(large & (a < LARGE_SHAPE), np.nextafter(b, np.inf), b)
-    score = special.ndtri(special.betainc(a, b, ordinary_x))
-    settled = (score > -FAR_SCORE) & (score < 3)
+    zscore = special.ndtri(special.betainc(a, b, ordinary_x))
+    settled = (zscore > -FAR_ZSCORE) & (zscore < 3)
     if np.count_nonzero(settled) < settled.size:
-        score, x, y, a, b = as_floats(score, x, y, a, b)
-        score, rest = score.copy(), ~settled
-        score[rest] = _tail_score(score[rest], x[rest], y[rest], a[rest], b[rest])
-    return np.where(flip, -score, score)[()] if reflected else score[()]
+        zscore, x, y, a, b = as_floats(zscore, x, y, a, b)
+        zscore, rest = zscore.copy(), ~settled
+        zscore[rest] = _tail_zscore(zscore[rest], x[rest], y[rest], a[rest], b[rest])
+    return np.where(flip, -zscore, zscore)[()] if reflected else zscore[()]
 
 
-def _tail_score(score: Floats, x: Floats, y: Floats, a: Floats, b: Floats) -> Floats:
+def _tail_zscore(zscore: Floats, x: Floats, y: Floats, a: Floats, b: Floats) -> Floats:
     """Mend the scores that SciPy's lower tail can't give, for x <= y."""
-    upper = score > 0
-    score[upper] = -special.ndtri(special.betaincc(a[upper], b[upper], x[upper]))
+    upper = zscore > 0
+    zscore[upper] = -special.ndtri(special.betaincc(a[upper], b[upper], x[upper]))
     inside = (x > 0) & (a > 0) & (b > 0)
     large = inside & (np.minimum(a, b) >= LARGE_SHAPE)
-    far = inside & (np.abs(score) > FAR_SCORE)
+    far = inside & (np.abs(zscore) > FAR_ZSCORE)
     if np.count_nonzero(large):
-        score[large] = _saddlepoint_score(x[large], y[large], a[large], b[large])
+        zscore[large] = _saddlepoint_zscore(x[large], y[large], a[large], b[large])
     if np.count_nonzero(far):
         sign = np.where(upper[far], -1, 1)
         (x_far, y_far), (a_far, b_far) = (
@@ -70,10 +70,10 @@ def _tail_score(score: Floats, x: Floats, y: Floats, a: Floats, b: Floats) -> Fl
         )
         log_kernel = beta_log_kernel(x_far, y_far, a_far, b_far, np.log(x_far), np.log(y_far))
         log_tail = log_kernel - np.log(beta_fraction(x_far, y_far, a_far, b_far))
-        score[far] = sign * special.ndtri_exp(log_tail)
-    score[(x == 0) | (b == 0)] = -np.inf
-    score[a == 0] = np.inf
-    return score
+        zscore[far] = sign * special.ndtri_exp(log_tail)
+    zscore[(x == 0) | (b == 0)] = -np.inf
+    zscore[a == 0] = np.inf
+    return zscore
 
 
 def _drop(x: Floats, y: Floats, a: Floats, b: Floats, log_x: Floats, log_y: Floats) -> Floats:
@@ -109,14 +109,14 @@ def beta_fraction(x: Floats, y: Floats, a: Floats, b: Floats) -> Floats:
     return a / (a + 1) * shortfall + rest
 
 
-def _saddlepoint_score(x: Floats, y: Floats, a: Floats, b: Floats) -> Floats:
+def _saddlepoint_zscore(x: Floats, y: Floats, a: Floats, b: Floats) -> Floats:
     """Return r + log(q / r) / r, whose error is of order min(a, b)^(-3/2)."""
     q = (b * x - a * y) * np.sqrt(1 / a + 1 / b)
     r = np.copysign(np.sqrt(2 * _drop(x, y, a, b, np.log(x), np.log(y))), q)
-    return saddlepoint_score(r, q, (b - a) / (3 * np.sqrt(a * b * (a + b))))
+    return saddlepoint_zscore(r, q, (b - a) / (3 * np.sqrt(a * b * (a + b))))
 
 
-def saddlepoint_score(r: Floats, q: Floats, central_shift: Floats) -> Floats:
+def saddlepoint_zscore(r: Floats, q: Floats, central_shift: Floats) -> Floats:
     """Return r + log(q / r) / r, with the second term's limit in its place next to r = 0."""
     with np.errstate(all="ignore"):
         return r + np.where(np.abs(r) < 1e-5, central_shift, np.log(q / r) / r)

@@ -1,4 +1,4 @@
-"""The distribution function of a normal sample's correlation, as a normal score.
+"""The distribution function of a normal sample's correlation, as a z-score.
 
 With z = atanh r and ζ = atanh ρ, Hotelling's form of the density of z is
 
@@ -23,28 +23,28 @@ _STRETCH = 4.0
 _DEGREE = 14
 
 
-def correlation_score(z: ArrayLike, n: ArrayLike, zeta: ArrayLike) -> Floats:
-    """Return the normal score of P(R ≤ tanh z), for n pairs whose true correlation is tanh ζ.
+def correlation_zscore(z: ArrayLike, n: ArrayLike, zeta: ArrayLike) -> Floats:
+    """Return the z-score of P(R ≤ tanh z), for n pairs whose true correlation is tanh ζ.
 
     It takes Fisher's transforms, which keep their digits next to ±1. They may be infinite, or up
     to 100 in size, and n may run from 3 to 1e9.
 
     Examples
     --------
-    >>> correlation_score(np.arctanh(0.6), [10, 10**7], 0).round(3).tolist()
+    >>> correlation_zscore(np.arctanh(0.6), [10, 10**7], 0).round(3).tolist()
     [1.834, 2112.551]
     """
     arrays = as_floats(z, n, zeta)
     z, n, zeta = (array.ravel() for array in arrays)
     with np.errstate(invalid="ignore"):
-        score = z - zeta
-    finite = np.isfinite(score)
+        zscore = z - zeta
+    finite = np.isfinite(zscore)
     for size in n[:1] if (n == n[:1]).all() else np.unique(n):
         for rows in blocks(finite & (n == size)):
-            side = np.copysign(1, score[rows])
-            log_tail = _log_upper_tail(side * score[rows], float(size), side * zeta[rows])
-            score[rows] = -side * special.ndtri_exp(log_tail)
-    return score.reshape(arrays[0].shape)[()]
+            side = np.copysign(1, zscore[rows])
+            log_tail = _log_upper_tail(side * zscore[rows], float(size), side * zeta[rows])
+            zscore[rows] = -side * special.ndtri_exp(log_tail)
+    return zscore.reshape(arrays[0].shape)[()]
 
 
 def _log_upper_tail(gap: Floats, n: float, zeta: Floats) -> Floats:

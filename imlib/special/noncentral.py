@@ -1,4 +1,4 @@
-"""The noncentral chi-square distribution function as a normal score.
+"""The noncentral chi-square distribution function as a z-score.
 
 SciPy's loses its tails, slows as the noncentrality grows, and at last returns NaN. Here a contour
 integral serves wherever the distribution is roughly normal, and a series elsewhere; each has a
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from imlib.special.elementary import Floats, as_floats, blocks, expm1mx
-from imlib.special.gamma import gamma_score
+from imlib.special.gamma import gamma_zscore
 
 # The curvature at the saddlepoint from which the contour's far side is negligible.
 _CURVED = 20.0
@@ -23,35 +23,35 @@ _TERMS = np.arange(1.0, 49)[:, None]
 _HUGE = 1e30
 
 
-def noncentral_chi_score(radius: ArrayLike, df: ArrayLike, norm: ArrayLike) -> Floats:
-    """Return the normal score of P(‖X‖ ≤ radius), for X ~ N(θ, I) in df dimensions, ‖θ‖ = norm.
+def noncentral_chi_zscore(radius: ArrayLike, df: ArrayLike, norm: ArrayLike) -> Floats:
+    """Return the z-score of P(‖X‖ ≤ radius), for X ~ N(θ, I) in df dimensions, ‖θ‖ = norm.
 
     That is the noncentral χ²_df(norm²) distribution function at radius². It takes lengths because
     their squares can overflow, or round away their difference. The dimension may be up to 1e12.
 
     Examples
     --------
-    >>> noncentral_chi_score([2**0.5, 1e6 + 2], [2, 3], [20, 1e6]).round(4).tolist()
+    >>> noncentral_chi_zscore([2**0.5, 1e6 + 2], [2, 3], [20, 1e6]).round(4).tolist()
     [-18.6575, 2.0]
     """
     arrays = as_floats(radius, df, norm)
     radius, df, norm = (array.ravel() for array in arrays)
     with np.errstate(all="ignore"):
-        score = np.where(radius == 0, -np.inf, radius - norm)
+        zscore = np.where(radius == 0, -np.inf, radius - norm)
         ordinary = (radius > 0) & (np.maximum(radius, norm) < _HUGE)
         curved = df * df / 4 + (radius * norm) ** 2 >= _CURVED**2
         lower = radius * radius < df + norm * norm
         for route, chosen in (
-            (_contour_score, curved),
-            (_lower_series_score, ~curved & lower),
-            (_upper_series_score, ~curved & ~lower),
+            (_contour_zscore, curved),
+            (_lower_series_zscore, ~curved & lower),
+            (_upper_series_zscore, ~curved & ~lower),
         ):
             for rows in blocks(ordinary & chosen):
-                score[rows] = route(radius[rows], df[rows] / 2, norm[rows])
-    return score.reshape(arrays[0].shape)[()]
+                zscore[rows] = route(radius[rows], df[rows] / 2, norm[rows])
+    return zscore.reshape(arrays[0].shape)[()]
 
 
-def _contour_score(radius: Floats, mu: Floats, norm: Floats) -> Floats:
+def _contour_zscore(radius: Floats, mu: Floats, norm: Floats) -> Floats:
     """Invert the Laplace transform, by the midpoint rule on a circle through its saddlepoint.
 
     The upper tail is the integral of exp(x/s + ys - x - y) s^(-μ) / (1 - s) / 2πi. The rule's only
@@ -94,18 +94,18 @@ def _series_terms(radius: Floats, mu: Floats, norm: Floats) -> tuple[Floats, Flo
     return log_factor, poisson, gamma
 
 
-def _lower_series_score(radius: Floats, mu: Floats, norm: Floats) -> Floats:
+def _lower_series_zscore(radius: Floats, mu: Floats, norm: Floats) -> Floats:
     """Sum the Poisson mixture of lower gamma tails, each expanded in its power series."""
     log_factor, poisson, gamma = _series_terms(radius, mu, norm)
     total = 1 + np.einsum("ki,ki->i", gamma, 1 + np.cumsum(poisson, axis=0))
     return special.ndtri_exp(log_factor + np.log(total))
 
 
-def _upper_series_score(radius: Floats, mu: Floats, norm: Floats) -> Floats:
+def _upper_series_zscore(radius: Floats, mu: Floats, norm: Floats) -> Floats:
     """Sum the mixture of upper tails, as the central tail and what noncentrality adds to it."""
     log_factor, poisson, gamma = _series_terms(radius, mu, norm)
     total = poisson[0] + np.einsum("ki,ki->i", poisson[1:], 1 + np.cumsum(gamma[:-1], axis=0))
     # The trade divides y by what it multiplies x by, and this sum has one x to spare.
     log_added = log_factor + np.log(total / np.maximum(radius * radius / 2e6, 1))
-    central = special.log_ndtr(-gamma_score(np.log(radius * radius / (2 * mu)), mu))
+    central = special.log_ndtr(-gamma_zscore(np.log(radius * radius / (2 * mu)), mu))
     return -special.ndtri_exp(np.logaddexp(central, log_added))

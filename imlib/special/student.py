@@ -1,10 +1,10 @@
-"""Student's t distribution: normal scores and quantiles, however far out."""
+"""Student's t distribution: z-scores and quantiles, however far out."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from imlib.special.beta import FAR_SCORE, beta_fraction, beta_log_kernel
+from imlib.special.beta import FAR_ZSCORE, beta_fraction, beta_log_kernel
 from imlib.special.elementary import Floats, as_floats
 
 # With this many degrees of freedom, z² = df log(1 + t²/df) to rounding error.
@@ -13,37 +13,37 @@ _HUGE_DF = 1e17
 _HUGE_T = 1e150
 
 
-def t_score(t: ArrayLike, df: ArrayLike) -> Floats:
-    """Return the normal score of Student's distribution function at t.
+def t_zscore(t: ArrayLike, df: ArrayLike) -> Floats:
+    """Return the z-score of Student's distribution function at t.
 
     The degrees of freedom may be any positive number, or inf.
 
     Examples
     --------
-    >>> t_score([2, -1e200], 5).round(4).tolist()
+    >>> t_zscore([2, -1e200], 5).round(4).tolist()
     [1.6355, -67.7525]
     """
     t, df = np.asarray(t, dtype=float), np.asarray(df, dtype=float)
     if _all_normal(df):
         return t * np.ones(df.shape)
     size = np.abs(t)
-    score = -special.ndtri(_lower_tail(-size, df))
-    settled = (score < FAR_SCORE) & (df < _HUGE_DF)
+    zscore = -special.ndtri(_lower_tail(-size, df))
+    settled = (zscore < FAR_ZSCORE) & (df < _HUGE_DF)
     if np.count_nonzero(settled) < settled.size:
-        score, size, df = as_floats(score, size, df)
-        score = np.where(df == np.inf, size, score)
+        zscore, size, df = as_floats(zscore, size, df)
+        zscore = np.where(df == np.inf, size, zscore)
         rest = ~settled & (df < np.inf) & (size < np.inf) & (size > 0)
         if np.count_nonzero(rest):
-            score[rest] = _far_score(np.log(size[rest]), df[rest])
-    return np.copysign(score, t)
+            zscore[rest] = _far_zscore(np.log(size[rest]), df[rest])
+    return np.copysign(zscore, t)
 
 
-def t_from_score(z: ArrayLike, df: ArrayLike) -> Floats:
-    """Return the t whose normal score is z, or ±inf past the largest float.
+def t_from_zscore(z: ArrayLike, df: ArrayLike) -> Floats:
+    """Return the t whose z-score is z, or ±inf past the largest float.
 
     Examples
     --------
-    >>> print(f"{t_from_score(40, 100):.1f}")
+    >>> print(f"{t_from_zscore(40, 100):.1f}")
     30225.1
     """
     z, df = np.asarray(z, dtype=float), np.asarray(df, dtype=float)
@@ -84,7 +84,7 @@ def _upper_quantile(tail: Floats, z: Floats, df: Floats) -> Floats:
     # SciPy's inverse has few digits in some versions and fails far out in all, so it is checked.
     t = special.stdtrit(df, tail)
     settled = np.abs(_lower_tail(t, df) - tail) < 1e-13 * tail
-    settled &= (z > 0) & (z < FAR_SCORE) & (df < _HUGE_DF)
+    settled &= (z > 0) & (z < FAR_ZSCORE) & (df < _HUGE_DF)
     if np.count_nonzero(settled) == settled.size:
         return -t
     t, z, df = as_floats(t, z, df)
@@ -121,14 +121,14 @@ def _log_tail(log_t: Floats, df: Floats) -> tuple[Floats, Floats]:
     log_kernel = beta_log_kernel(x, y, a, b, log_x, log_y)
     log_tail = np.log(_lower_tail(-np.exp(log_t), df))
     log_slope = log_kernel - log_tail
-    far = (log_tail < -0.5 * FAR_SCORE**2) | (log_t > np.log(_HUGE_T))
+    far = (log_tail < -0.5 * FAR_ZSCORE**2) | (log_t > np.log(_HUGE_T))
     if np.count_nonzero(far):
         log_slope[far] = np.log(2 * beta_fraction(x[far], y[far], a[far], b[far]))
         log_tail[far] = log_kernel[far] - log_slope[far]
     return log_tail, log_slope
 
 
-def _far_score(log_t: Floats, df: Floats) -> Floats:
+def _far_zscore(log_t: Floats, df: Floats) -> Floats:
     with np.errstate(all="ignore"):
         log_odds = 2 * log_t - np.log(df)
         limit = np.sqrt(df) * np.sqrt(np.logaddexp(0, log_odds))

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from imlib.core import checks
 from imlib.core.checks import Array, Seed
 from imlib.core.inference import Inference
+from imlib.coverage.result import Coverage
+from imlib.coverage.study import coverage
 from imlib.problems.correlation import correlation
-from imlib.special import correlation_score
-from imlib.studies.coverage import coverage
-from imlib.studies.coverage_result import Coverage
+from imlib.special import correlation_zscore
 
 
 def simulate(
@@ -76,8 +76,8 @@ def implied_prior(r: float, n: int, psi: ArrayLike) -> Array:
 
     def ratio(zeta: ArrayLike) -> Array:
         # Both densities are slopes of one distribution function, so those of its score will do.
-        fiducial = correlation_score(z, n, np.add.outer(zeta, [step, -step])) @ [-1, 1]
-        sampling = correlation_score([z + step, z - step], n, np.expand_dims(zeta, -1)) @ [1, -1]
+        fiducial = correlation_zscore(z, n, np.add.outer(zeta, [step, -step])) @ [-1, 1]
+        sampling = correlation_zscore([z + step, z - step], n, np.expand_dims(zeta, -1)) @ [1, -1]
         return fiducial / sampling
 
     return ratio(np.arctanh(psi)) / ratio(0.0)

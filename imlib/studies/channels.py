@@ -11,9 +11,9 @@ import numpy as np
 from imlib.core.checks import Array, Seed
 from imlib.core.inference import Inference
 from imlib.core.table import Row, Table
+from imlib.coverage.result import Coverage
+from imlib.coverage.study import coverage
 from imlib.problems.poisson_signal import poisson_signal
-from imlib.studies.coverage import coverage
-from imlib.studies.coverage_result import Coverage
 
 PROBABILITIES = (0.01, 0.025, 0.05, 0.1, 0.5, 0.9, 0.95, 0.975, 0.99)
 PRINTED = {

@@ -15,6 +15,7 @@ from imlib.core.inference import Inference
 from imlib.core.significance import Significance
 from imlib.core.space import POSITIVE
 from imlib.core.table import Row, Table
+from imlib.coverage.study import coverage
 from imlib.likelihood.roots import modified
 from imlib.problems.correlation import correlation
 from imlib.problems.difference_of_means import difference_of_means
@@ -23,7 +24,6 @@ from imlib.problems.norm_of_means import norm_of_means
 from imlib.problems.on_off import on_off
 from imlib.problems.poisson_signal import poisson_signal
 from imlib.studies import behrens_fisher, bivariate_normal, channels, gamma, normal_means
-from imlib.studies.coverage import coverage
 
 LEVEL = 0.95
 TAIL = 0.025

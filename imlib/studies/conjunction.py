@@ -8,8 +8,8 @@ import numpy as np
 from imlib.core import checks
 from imlib.core.checks import Array, Seed
 from imlib.core.inference import Inference
+from imlib.coverage.study import coverage
 from imlib.problems.norm_of_means import norm_of_means
-from imlib.studies.coverage import coverage
 
 
 def clearance_rates(

@@ -22,7 +22,7 @@ from imlib.likelihood.roots import modified, rstar, signed_root
 from imlib.special import expm1mx
 from imlib.studies.accuracy import RATIO
 from imlib.studies.exponential_rates import Sizes, check_samples
-from imlib.studies.quadrature import average, chance_at_most, score_above
+from imlib.studies.quadrature import average, chance_at_most, zscore_above
 
 
 def reciprocal_rates(
@@ -45,15 +45,15 @@ def reciprocal_rates(
     def roots(theta: Array, a: Array, offset: Array) -> tuple[Array, Array]:
         return _roots(np.log(theta) + offset, a, excess)
 
-    def score(theta: Array, a: Array, offset: Array) -> Array:
+    def zscore(theta: Array, a: Array, offset: Array) -> Array:
         if method != "exact":
             return roots(theta, a, offset)[0]
         density = partial(_log_density, a=a, excess=excess)
-        return score_above(density, *_peak(a, excess), np.log(theta) + offset)
+        return zscore_above(density, *_peak(a, excess), np.log(theta) + offset)
 
     mode, width = _peak(a, excess)
     significance = Significance(
-        score, (a, offset), np.exp(mode - offset), width, POSITIVE, reach=50
+        zscore, (a, offset), np.exp(mode - offset), width, POSITIVE, reach=50
     )
     return Inference(
         modified(significance, roots) if method == "rstar" else significance,

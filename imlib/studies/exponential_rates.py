@@ -22,7 +22,7 @@ from imlib.core.significance import Significance
 from imlib.likelihood.bootstrap import N_RESAMPLES, bootstrap
 from imlib.likelihood.roots import modified, signed_root
 from imlib.special import half_deviance
-from imlib.studies.quadrature import log_integral, score_above
+from imlib.studies.quadrature import log_integral, zscore_above
 
 Sizes: TypeAlias = tuple[int, int]
 LogPrior: TypeAlias = Callable[[Array, Array], ArrayLike]
@@ -63,14 +63,14 @@ def rate_difference(
     checks.choice("method", method, METHODS)
     (s1, s2), sizes = check_samples(sums, sizes)
     n1, n2 = sizes
-    scores: dict[str, Callable[..., Array]] = {
+    zscores: dict[str, Callable[..., Array]] = {
         "wald": _wald,
         "exact": _exact,
         "bayes": partial(_posterior, log_prior=log_prior),
     }
-    score = partial(scores.get(method, root), sizes=sizes)
+    zscore = partial(zscores.get(method, root), sizes=sizes)
     significance = Significance(
-        score, (s1, s2), n1 / s1 - n2 / s2, _error(s1, s2, sizes), reach=1e6
+        zscore, (s1, s2), n1 / s1 - n2 / s2, _error(s1, s2, sizes), reach=1e6
     )
     if method.startswith("rstar"):
         prior = log_prior if method == "rstar_bayes" else None
@@ -167,7 +167,7 @@ def _roots(
 def _exact(psi: Array, s1: Array, s2: Array, sizes: Sizes) -> Array:
     total = s1 + s2
     rates = fit(psi, total, sizes)  # Given A, any rates that differ by ψ would do.
-    return score_above(
+    return zscore_above(
         lambda u: log_density(u, total, *rates, sizes), *peak(psi, total, sizes), np.log(s1 / s2)
     )
 
@@ -184,7 +184,7 @@ def _posterior(psi: Array, s1: Array, s2: Array, sizes: Sizes, log_prior: LogPri
         width = 1 / np.sqrt(sizes[0] * (smaller / rate1) ** 2 + sizes[1] * (smaller / rate2) ** 2)
         return log_integral(log_joint, np.log(smaller), width)
 
-    return score_above(log_marginal, sizes[0] / s1 - sizes[1] / s2, _error(s1, s2, sizes), psi)
+    return zscore_above(log_marginal, sizes[0] / s1 - sizes[1] / s2, _error(s1, s2, sizes), psi)
 
 
 def _simulate_roots(

@@ -16,21 +16,21 @@ from imlib.core import checks
 from imlib.core.checks import Array, Seed
 from imlib.core.search import Rows, find_crossing
 from imlib.core.table import Table
-from imlib.im.gamma_bound import adjusted_shape, bound_score, stretch
-from imlib.im.gamma_conditional import conditional_score
-from imlib.likelihood.gamma import roots, rstar_is_monotone
 from imlib.likelihood.roots import rstar
-from imlib.special import expm1mx, gamma_score
-from imlib.special.dispersion import (
+from imlib.problems.gamma_mean.bound import adjusted_shape, bound_zscore, stretch
+from imlib.problems.gamma_mean.conditional import conditional_zscore
+from imlib.problems.gamma_mean.dispersion import (
     dispersion_range,
     dispersion_weights,
     kernel_table,
     log_density_ratio,
     quantiles,
 )
-from imlib.special.shape import fit_shape
+from imlib.problems.gamma_mean.likelihood_root import roots, rstar_is_monotone
+from imlib.problems.gamma_mean.shape import fit_shape
+from imlib.special import expm1mx, gamma_zscore
 
-Score: TypeAlias = Callable[[Array, Rows], Array]
+ZScore: TypeAlias = Callable[[Array, Rows], Array]
 
 SCORES = ("im", "profile_im", "r", "rstar", "pivot", "plain_pivot", "plain_im")
 """The methods, then Z₁ with κ*, Z₁ with plain κ, and the latter referred to Student's t."""
@@ -55,17 +55,17 @@ def draw(rng: Seed, count: int, size: int, shape: float) -> tuple[Array, Array]:
     return u, expm1mx(logs - u[:, None]).mean(axis=-1)
 
 
-def score(method: str, u: ArrayLike, v: ArrayLike, size: int) -> Array:
+def zscore(method: str, u: ArrayLike, v: ArrayLike, size: int) -> Array:
     """One of `SCORES` at the true mean. For a method it is Φ⁻¹(W), so ideally standard normal.
 
     Examples
     --------
-    >>> score("profile_im", [-1.0, 0.0, 1.0], 0.3, 5).round(3).tolist()
+    >>> zscore("profile_im", [-1.0, 0.0, 1.0], 0.3, 5).round(3).tolist()
     [-1.674, 0.117, 2.445]
     """
     u, v = np.broadcast_arrays(checks.values("u", u), checks.values("v", v, "positive"))
     with np.errstate(all="ignore"):
-        return _score(method, v.ravel(), size)(u.ravel(), np.arange(u.size)).reshape(u.shape)
+        return _zscore(method, v.ravel(), size)(u.ravel(), np.arange(u.size)).reshape(u.shape)
 
 
 def distribution(method: str, z: ArrayLike, size: int, shapes: ArrayLike) -> Array:
@@ -84,7 +84,7 @@ def distribution(method: str, z: ArrayLike, size: int, shapes: ArrayLike) -> Arr
 def bound(z: ArrayLike, size: int) -> Array:
     """G(z), the distribution function of the bound (5.7)."""
     n = _size(size)
-    return special.ndtr(bound_score(checks.values("z", z), n, stretch(n)))
+    return special.ndtr(bound_zscore(checks.values("z", z), n, stretch(n)))
 
 
 def misses(method: str, tails: ArrayLike, size: int, shapes: ArrayLike) -> tuple[Array, Array]:
@@ -145,7 +145,7 @@ def median_length(method: str, size: int, shape: float, level: float = 0.95) -> 
         quantiles((np.arange(101) + 0.5) / 101, log_v, dispersion_weights(log_v, true_shape, n))
     )
     z = special.ndtri((1 - checks.level(level)) / 2) * np.array([1, -1])
-    return float(np.median(np.diff(_crossing(_score(method, v, size), z, _error(v, n)))))
+    return float(np.median(np.diff(_crossing(_zscore(method, v, size), z, _error(v, n)))))
 
 
 @np.errstate(all="ignore")
@@ -180,11 +180,11 @@ def _error(v: Array, n: Array) -> Array:
     return 1 / np.sqrt(n * fit_shape(v)[0])
 
 
-def _score(method: str, v: Array, size: int) -> Score:
+def _zscore(method: str, v: Array, size: int) -> ZScore:
     """The score as a function of u and of which rows of v it goes with."""
     n = np.full(v.shape, _size(size))
     if checks.choice("method", method, SCORES) == "profile_im":
-        conditional = conditional_score(n)
+        conditional = conditional_zscore(n)
         return lambda u, rows: conditional(u, v[rows], n[rows])
     if method == "r":
         return lambda u, rows: roots(u, v[rows], n[rows])[0]
@@ -192,12 +192,12 @@ def _score(method: str, v: Array, size: int) -> Score:
         return lambda u, rows: rstar(roots, u, 0 * u, _error(v, n)[rows], (v[rows], n[rows]))
     total = size * adjusted_shape(v, n)[0 if method.startswith("plain") else 2]
     if method.endswith("pivot"):
-        return lambda u, rows: gamma_score(u, total[rows])
+        return lambda u, rows: gamma_zscore(u, total[rows])
     scale = stretch(_size(size)) if method == "im" else np.array(1.0)
-    return lambda u, rows: bound_score(gamma_score(u, total[rows]), n[rows], scale)
+    return lambda u, rows: bound_zscore(gamma_zscore(u, total[rows]), n[rows], scale)
 
 
-def _crossing(function: Score, z: Array, error: Array) -> Array:
+def _crossing(function: ZScore, z: Array, error: Array) -> Array:
     """The u at which a rising score equals each z (columns), for each v (rows)."""
     which, target = np.repeat(np.arange(error.size), z.size), np.tile(z, error.size)
     far = np.full(target.shape, 1e100)
@@ -216,12 +216,12 @@ def _tails(method: str, z: ArrayLike, size: int, shapes: ArrayLike) -> tuple[Arr
     log_v = np.arange(low.min(), high.max(), min(0.3, 0.6 / np.sqrt(size)))
     v, weights = np.exp(log_v), dispersion_weights(log_v, shapes, n)
     error = _error(v, n)
-    u = _crossing(_score(method, v, size), z, error)
+    u = _crossing(_zscore(method, v, size), z, error)
     answered = rstar_is_monotone(v, n + 0 * v, error) if method == "rstar" else v > 0
     below, above = np.empty((2, shapes.size, z.size))
     for row, (weight, shape) in enumerate(zip(weights, shapes, strict=True)):
         used = (weight > 1e-30) & answered
-        given_v, refused = gamma_score(u[used], size * shape), weight[~answered].sum()
+        given_v, refused = gamma_zscore(u[used], size * shape), weight[~answered].sum()
         below[row] = refused + weight[used] @ special.ndtr(given_v)
         above[row] = refused + weight[used] @ special.ndtr(-given_v)
     return below, above

@@ -19,12 +19,12 @@ from imlib.core.moments import moments
 from imlib.core.search import Rows, find_crossing
 from imlib.core.significance import Significance
 from imlib.core.student import student
+from imlib.coverage.result import Coverage
+from imlib.coverage.study import coverage
+from imlib.coverage.tally import Infer
 from imlib.im.random_sets import RandomSet
 from imlib.problems.normal_mean import normal_mean
-from imlib.special import noncentral_chi_score, t_quantile
-from imlib.studies.coverage import coverage
-from imlib.studies.coverage_result import Coverage
-from imlib.studies.coverage_tally import Infer
+from imlib.special import noncentral_chi_zscore, t_quantile
 
 MAX_SAMPLE = 10**9
 
@@ -86,19 +86,19 @@ def shadow(n: int) -> RandomSet:
     def chance(w: Array) -> Array:
         with np.errstate(all="ignore"):
             t = t_quantile(np.clip(np.minimum(w, 1 - w), 1e-100, 0.5).ravel(), df)
-            return 2 * special.ndtr(_box_score(t, np.full(t.shape, df))).reshape(w.shape)
+            return 2 * special.ndtr(_box_zscore(t, np.full(t.shape, df))).reshape(w.shape)
 
     return RandomSet(ends, chance)
 
 
-def _box_score(t: Array, df: Array) -> Array:
-    """The normal score of half the chance that the random box reaches the ray U₁/U₂ = t."""
+def _box_zscore(t: Array, df: Array) -> Array:
+    """The z-score of half the chance that the random box reaches the ray U₁/U₂ = t."""
     size = np.clip(np.abs(t), 1e-100, 1e100)
 
     def shortfall(log_edge: Array, rows: Rows) -> Array:
         # A lower corner touches the ray first, and its two coordinates have opposite scores.
         edge = np.exp(log_edge)
-        return -edge - noncentral_chi_score(np.sqrt(df[rows]) * edge / size[rows], df[rows], 0)
+        return -edge - noncentral_chi_zscore(np.sqrt(df[rows]) * edge / size[rows], df[rows], 0)
 
     start = np.log(np.minimum(size, 2))
     edge = np.exp(
@@ -121,7 +121,7 @@ def joint_im(x: ArrayLike) -> Inference:
     n, mean, deviation = _summaries(x)
     error = deviation / np.sqrt(n)
     significance = Significance(
-        lambda mu, mean, error, df: _box_score((mean - mu) / error, df),
+        lambda mu, mean, error, df: _box_zscore((mean - mu) / error, df),
         (mean, error, n - 1),
         mean,
         error,

@@ -14,10 +14,10 @@ from imlib.core.inference import Inference
 from imlib.core.moments import norm
 from imlib.core.significance import Significance
 from imlib.core.table import Table
+from imlib.coverage.result import Coverage
+from imlib.coverage.study import coverage
 from imlib.problems.norm_of_means import LENGTHS, marginal_im, norm_of_means
-from imlib.special import noncentral_chi_score
-from imlib.studies.coverage import coverage
-from imlib.studies.coverage_result import Coverage
+from imlib.special import noncentral_chi_zscore
 
 LENGTH_GRID = (0, 1, 5, 10, 50)
 DIMENSIONS = (2, 5, 10, 50)
@@ -90,7 +90,7 @@ def exact_coverage(method: str, psi: ArrayLike, n: ArrayLike, level: float = 0.9
     if checks.choice("method", method, METHODS) == "im":
         return np.where(psi == 0, (1 + level) / 2, level)
     radii = marginal_im(psi, n, np.ones(())).region(1 - level, "two-sided")
-    low, high = (special.ndtr(noncentral_chi_score(radius, n, psi)) for radius in radii)
+    low, high = (special.ndtr(noncentral_chi_zscore(radius, n, psi)) for radius in radii)
     return high - low
 
 
@@ -196,13 +196,13 @@ def unrotated_im(x: ArrayLike) -> Inference:
     """
     (x,) = checks.samples({"x": x}, axis=-1, nan_policy="raise", least=1)
     radius, n = np.asarray(norm(x)), np.asarray(float(x.shape[-1]))
-    significance = Significance(_ball_score, (radius, n), radius, np.sqrt(n), LENGTHS)
+    significance = Significance(_ball_zscore, (radius, n), radius, np.sqrt(n), LENGTHS)
     target = "Length of the mean vector"
     return Inference(significance, target=target, method="unrotated IM", guarantee="conservative")
 
 
-def _ball_score(psi: Array, radius: Array, n: Array) -> Array:
-    log_plausibility = special.log_ndtr(-noncentral_chi_score(np.abs(radius - psi), n, 0))
+def _ball_zscore(psi: Array, radius: Array, n: Array) -> Array:
+    log_plausibility = special.log_ndtr(-noncentral_chi_zscore(np.abs(radius - psi), n, 0))
     return np.sign(psi - radius) * special.ndtri_exp(log_plausibility - np.log(2))
 
 

@@ -15,7 +15,7 @@ from imlib.core.inference import Inference
 from imlib.core.significance import Significance
 from imlib.core.space import POSITIVE
 from imlib.likelihood.roots import modified, signed_root
-from imlib.special import gamma_score, half_deviance
+from imlib.special import gamma_zscore, half_deviance
 
 
 def error_variance(
@@ -33,8 +33,8 @@ def error_variance(
     checks.choice("method", method, ("rstar", "r", "exact"))
     n, p = _sizes(n, p)
     rss, n, p = checks.broadcast(rss=checks.values("rss", rss, "positive"), n=n, p=p)
-    score = _exact if method == "exact" else lambda *arguments: _roots(*arguments)[0]
-    significance = Significance(score, (rss, n, p), rss / n, np.sqrt(2 / n), POSITIVE)
+    zscore = _exact if method == "exact" else lambda *arguments: _roots(*arguments)[0]
+    significance = Significance(zscore, (rss, n, p), rss / n, np.sqrt(2 / n), POSITIVE)
     return Inference(
         modified(significance, _roots) if method == "rstar" else significance,
         target="Error variance",
@@ -87,7 +87,7 @@ def _sizes(n: ArrayLike, p: ArrayLike) -> list[Array]:
 
 
 def _exact(variance: Array, rss: Array, n: Array, p: Array) -> Array:
-    return gamma_score(np.log(rss / (n - p)) - np.log(variance), (n - p) / 2)
+    return gamma_zscore(np.log(rss / (n - p)) - np.log(variance), (n - p) / 2)
 
 
 def _roots(variance: Array, rss: Array, n: Array, p: Array) -> tuple[Array, Array]:

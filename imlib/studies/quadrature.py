@@ -46,7 +46,7 @@ def log_integral(
     return np.where(peak > -np.inf, peak + np.log(total * width * (high - low)), -np.inf)
 
 
-def score_above(
+def zscore_above(
     log_density: Callable[[Array], Array], centre: Array, width: Array, point: Array
 ) -> Array:
     """Φ⁻¹ of the probability above `point`, for a density known up to a constant."""
@@ -65,7 +65,7 @@ def chance_at_most(
 ) -> tuple[Array, Array]:
     """P{statistic(U) ≤ z} for each of a batch of densities of U, and the log of each one's mass.
 
-    The statistic falls in U, about as a normal score does. Both functions take U, then `columns`.
+    The statistic falls in U, about as a z-score does. Both functions take U, then `columns`.
     """
     z, centre, width, *rest = np.broadcast_arrays(z, centre, width, *columns)
     flat = [array.ravel() for array in (z, *rest)]

@@ -11,9 +11,9 @@ from imlib.core.checks import Array, Seed
 from imlib.core.inference import Inference
 from imlib.core.significance import Significance
 from imlib.core.student import student
+from imlib.coverage.result import Coverage
+from imlib.coverage.study import coverage
 from imlib.problems.ratio import ratio_of_estimates
-from imlib.studies.coverage import coverage
-from imlib.studies.coverage_result import Coverage
 
 
 def creasy(x1: ArrayLike, x2: ArrayLike) -> Inference:
@@ -34,11 +34,11 @@ def creasy(x1: ArrayLike, x2: ArrayLike) -> Inference:
     x2 = np.where(np.abs(x2) < 1e-100, 1e-100, x2)
     start = x1 * x2 / (1 + x2**2)
     spread = np.hypot(1, start) / np.hypot(1, x2)
-    significance = Significance(_creasy_score, (x1, x2), x1 / x2, spread, start=start)
+    significance = Significance(_creasy_zscore, (x1, x2), x1 / x2, spread, start=start)
     return Inference(significance, target="Ratio", method="bayes", guarantee="none")
 
 
-def _creasy_score(psi: Array, x1: Array, x2: Array) -> Array:
+def _creasy_zscore(psi: Array, x1: Array, x2: Array) -> Array:
     # Y₁/Y₂ < ψ when Y₁ − ψY₂ and Y₂ differ in sign: two quadrants of a bivariate normal.
     contrast = x1 - psi * x2
     below = 2 * owens_t(contrast / np.hypot(1, psi), (x2 + psi * x1) / contrast)

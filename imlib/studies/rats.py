@@ -9,13 +9,17 @@ from imlib import datasets
 from imlib.core.checks import Array
 from imlib.core.search import find_crossing
 from imlib.core.table import Table
-from imlib.im.gamma_bound import adjusted_shape, bound_score, stretch
-from imlib.likelihood.gamma import roots
 from imlib.likelihood.roots import correction_to, signed_root
 from imlib.problems.gamma_mean import gamma_mean, statistics
-from imlib.special import expm1mx, gamma_score
-from imlib.special.dispersion import dispersion_range, dispersion_weights, log_gamma_range
-from imlib.special.shape import fit_shape
+from imlib.problems.gamma_mean.bound import adjusted_shape, bound_zscore, stretch
+from imlib.problems.gamma_mean.dispersion import (
+    dispersion_range,
+    dispersion_weights,
+    log_gamma_range,
+)
+from imlib.problems.gamma_mean.likelihood_root import roots
+from imlib.problems.gamma_mean.shape import fit_shape
+from imlib.special import expm1mx, gamma_zscore
 
 PRINTED = {"im": (96.9, 134.4), "second order": (97.0, 134.7), "rstar": (97.2, 134.2)}
 """The paper's 95% intervals. It calls r* "third order", and leaves the second order unnamed."""
@@ -46,14 +50,14 @@ def readings() -> Table:
     shapes = {"κ*": adjusted, "κ": kappa, "(n − 1)/(2nV₂)": (n - 1) / (2 * n * v)}
 
     def reading(shape: Array, scale: Array) -> Callable[[Array], Array]:
-        return lambda u: bound_score(gamma_score(u, n * shape), n, scale)
+        return lambda u: bound_zscore(gamma_zscore(u, n * shape), n, scale)
 
-    scores = {
+    zscores = {
         f"{name}, {bound}": reading(shape, scale)
         for name, shape in shapes.items()
         for bound, scale in (("bound (5.7)", stretch(n)), ("plain t", np.array(1.0)))
     }
-    return _limits("reading", scores, PRINTED["im"])
+    return _limits("reading", zscores, PRINTED["im"])
 
 
 def second_order() -> Table:
@@ -82,16 +86,16 @@ def second_order() -> Table:
     def posterior(mean_power: float, shape_power: float, root: float) -> Callable[[Array], Array]:
         """The Bayesian r*. The prior on (ψ, log α) has these powers of ψ, α and the information."""
 
-        def score(u: Array) -> Array:
+        def zscore(u: Array) -> Array:
             log_shape, log_information = changes(u)
             log_prior = shape_power * log_shape + root * log_information - mean_power * u
             slope = np.sqrt(n * shape) * np.expm1(u) * np.exp(u + log_shape)
             root_at_u, log_q = r(u), np.log(np.abs(slope)) + log_information / 2 - log_prior
             return root_at_u + correction_to(root_at_u, log_q)
 
-        return score
+        return zscore
 
-    scores: dict[str, Callable[[Array], Array]] = {
+    zscores: dict[str, Callable[[Array], Array]] = {
         "r less its mean": lambda u: r(u) - mean,
         "r less its mean, over its s.d.": lambda u: (r(u) - mean) / np.sqrt(square - mean**2),
         "Bartlett's correction": lambda u: r(u) / np.sqrt(square),
@@ -103,7 +107,7 @@ def second_order() -> Table:
         "Bayesian r*, Jeffreys' prior": posterior(-1, 0.5, 0.5),
         "Bayesian r*, matching prior": posterior(-1, 0, 0.5),
     }
-    return _limits("method", scores, PRINTED["second order"])
+    return _limits("method", zscores, PRINTED["second order"])
 
 
 def _root_moments(shape: Array, size: Array) -> tuple[float, float]:
@@ -117,16 +121,16 @@ def _root_moments(shape: Array, size: Array) -> tuple[float, float]:
 
 
 def _limits(
-    column: str, scores: Mapping[str, Callable[[Array], Array]], printed: tuple[float, float]
+    column: str, zscores: Mapping[str, Callable[[Array], Array]], printed: tuple[float, float]
 ) -> Table:
-    """The 95% interval from each normal score of u = log(mean/ψ), and its distance from print."""
+    """The 95% interval from each z-score of u = log(mean/ψ), and its distance from print."""
     z, far = ndtri(np.array([0.975, 0.025])), np.ones(2)
 
-    def limits(score: Callable[[Array], Array]) -> Array:
-        u = find_crossing(lambda u, rows: z[rows] - score(u), z / 10, far / 10, -far, far)
+    def limits(zscore: Callable[[Array], Array]) -> Array:
+        u = find_crossing(lambda u, rows: z[rows] - zscore(u), z / 10, far / 10, -far, far)
         return datasets.rats().mean() * np.exp(-u)
 
-    found = {name: limits(score) for name, score in scores.items()}
+    found = {name: limits(zscore) for name, zscore in zscores.items()}
     rows = [
         {column: name, "low": ends[0], "high": ends[1], "off by": np.abs(ends - printed).max()}
         for name, ends in found.items()

@@ -15,9 +15,9 @@ from imlib.core.checks import Array, Seed
 from imlib.core.inference import Inference
 from imlib.core.significance import Significance
 from imlib.core.space import Space
+from imlib.coverage.result import Coverage
+from imlib.coverage.study import coverage
 from imlib.im.random_sets import RULES, RandomSet
-from imlib.studies.coverage import coverage
-from imlib.studies.coverage_result import Coverage
 
 RULE_NAMES = {"dempster": "Dempster's rule", "elastic": "stretching"}
 
@@ -62,11 +62,11 @@ def nonnegative_mean(z: ArrayLike, rule: str) -> Inference:
     log_kept = np.minimum(np.log(2) + special.log_ndtr(z), 0)
     log_kept *= checks.choice("rule", rule, RULES) == "dempster"
     space = Space(0, closed=True, linear=True)
-    significance = Significance(_score, (z, np.asarray(log_kept)), z, np.ones(()), space)
+    significance = Significance(_zscore, (z, np.asarray(log_kept)), z, np.ones(()), space)
     return Inference(significance, target="Mean", method=RULE_NAMES[rule], guarantee="conservative")
 
 
-def _score(theta: Array, z: Array, log_kept: Array) -> Array:
+def _zscore(theta: Array, z: Array, log_kept: Array) -> Array:
     conditioned = special.ndtri_exp(special.log_ndtr(z - theta) - log_kept)
     return np.where(log_kept < 0, conditioned, z - theta)
 

@@ -224,7 +224,7 @@ plt.show()
 
 # %%
 positive = 1 - gamma.distribution("pivot", [0], 2, [0.3]).item()
-simulated = np.mean(gamma.score("pivot", *gamma.draw(rng, 10 * n_resamples, 2, 0.3), 2) > 0)
+simulated = np.mean(gamma.zscore("pivot", *gamma.draw(rng, 10 * n_resamples, 2, 0.3), 2) > 0)
 print(f"P(Z1 > 0) at n = 2 and shape 0.3: {positive:.3f}; simulated, {simulated:.3f}")
 assert positive > 0.55 and abs(simulated - positive) < 4 * 0.5 / np.sqrt(10 * n_resamples)
 

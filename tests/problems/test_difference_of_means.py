@@ -103,10 +103,10 @@ def test_a_batch_equals_its_single_calls(method):
     x[:, 1, 3] = 2
     batch = difference_of_means(x, y, method=method, nan_policy="omit")
     psi = np.array([0.3, -4, 50])
-    scores, (low, high) = batch.zscore(psi[:, None, None]), batch.interval(0.99)
+    zscores, (low, high) = batch.zscore(psi[:, None, None]), batch.interval(0.99)
     for i, j in np.ndindex(3, 5):
         single = difference_of_means(*(v[v == v] for v in (x[:, i, j], y[:, 0, j])), method=method)
-        assert_allclose(scores[:, i, j], single.zscore(psi), rtol=1e-8)
+        assert_allclose(zscores[:, i, j], single.zscore(psi), rtol=1e-8)
         assert_allclose([low[i, j], high[i, j]], [*single.interval(0.99)], rtol=1e-8)
 
 
@@ -153,8 +153,8 @@ def test_smooth_and_falling_through_the_estimate(method):
 def test_scores_stay_finite_and_fall_however_far_out(method, sizes):
     rng = np.random.default_rng(2)
     result = difference_of_means(*(rng.normal(size=n) for n in sizes), method=method)
-    scores = result.zscore(result.estimate - np.geomspace(1e-3, 1e90, 400))
-    assert np.all(np.isfinite(scores)) and np.all(np.diff(scores) >= 0)
+    zscores = result.zscore(result.estimate - np.geomspace(1e-3, 1e90, 400))
+    assert np.all(np.isfinite(zscores)) and np.all(np.diff(zscores) >= 0)
     assert result.plausibility([-np.inf, np.inf]).max() < 1e-30
     high = result.interval(1 - 1e-15).high
     assert result.plausibility(high) == pytest.approx(1e-15, rel=2e-3)

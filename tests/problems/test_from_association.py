@@ -167,9 +167,11 @@ def test_far_tails():
     assert_allclose(normal.pvalue([-37, -10], "greater"), stats.norm.sf([37, 10]), rtol=1e-9)
     assert_allclose(normal.zscore([-40, 40, 1e3]), [40, -40, -1e3], rtol=1e-5)
     student = from_association(lambda psi: -psi, stats.t(1000), start=1)
-    assert student.zscore(-100) == pytest.approx(imlib.special.t_score(100, 1000), rel=1e-5)
+    assert student.zscore(-100) == pytest.approx(imlib.special.t_zscore(100, 1000), rel=1e-5)
     count = from_association(lambda m: 400, lambda m: stats.poisson(m), start=1, bounds=POSITIVE)
-    assert count.zscore(1) == pytest.approx(-imlib.special.gamma_score(-np.log(400), 400), rel=1e-5)
+    assert count.zscore(1) == pytest.approx(
+        -imlib.special.gamma_zscore(-np.log(400), 400), rel=1e-5
+    )
 
 
 @pytest.mark.parametrize("start", [-10, 0, 0.6, 50])

@@ -12,8 +12,8 @@ from scipy import optimize, special, stats
 
 import imlib
 from imlib import gamma_mean
-from imlib.im.gamma_bound import adjusted_shape, stretch
 from imlib.problems.gamma_mean import statistics
+from imlib.problems.gamma_mean.bound import adjusted_shape, stretch
 
 RATS = imlib.datasets.rats()
 WIDE = [0.1, 0.2, 0.5, 0.8, 100, 2000, 9000, 20000, 40000, 100000]

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from scipy import optimize, stats
 
 from imlib import on_off, poisson_signal
-from imlib.im import two_counts
+from imlib.problems.on_off import exact_tails as two_counts
 from imlib.studies.counting import exact_coverage
 
 METHODS = ("profile_im", "cls", "r", "rstar")
@@ -58,7 +58,7 @@ def test_coverage_with_large_counts(psi, beta, t):
         low, high = (np.full(off.shape, np.floor(mean + k * mean**0.5)) for k in (-8, 8))
         while (high - low > 1).any():
             middle = (low + high) // 2
-            above = on_off(middle, off, t=t).significance.scores(np.array(psi))[tail] > z
+            above = on_off(middle, off, t=t).significance.zscores(np.array(psi))[tail] > z
             low, high = np.where(above, low, middle), np.where(above, middle, high)
         missed = weights @ (stats.poisson.sf if tail else stats.poisson.cdf)(low, mean)
         assert 0.5 < missed / stats.norm.sf(abs(z)) <= 1
@@ -68,11 +68,11 @@ def test_coverage_with_large_counts(psi, beta, t):
 @pytest.mark.parametrize("psi", [0, 2.5])
 def test_evidence_for_a_signal_holds_at_5_sigma_and_far_beyond(t, psi):
     on, off = np.arange(900)[:, None], np.arange(120)
-    scores = on_off(on, off, t=t).zscore(psi)
+    zscores = on_off(on, off, t=t).zscore(psi)
     for beta in (0.01, 0.5, 3):
         chances = stats.poisson.pmf(on, psi + beta) * stats.poisson.pmf(off, beta * t)
         for z in (3, 5, 10, 16):
-            assert chances[scores >= z].sum() <= stats.norm.sf(z)
+            assert chances[zscores >= z].sum() <= stats.norm.sf(z)
 
 
 @given(counts, counts, exposures)
@@ -84,7 +84,7 @@ def test_a_discovery_is_never_stronger_than_the_exact_conditional_test(on, off, 
         assert stats.norm.isf(found) > stats.norm.isf(exact) - 0.1
 
 
-def score(chance):
+def zscore(chance):
     """A normal score for a small chance, from its log."""
     return float(mpmath.findroot(lambda z: mpmath.log(mpmath.ncdf(z) / chance), -3))
 
@@ -127,9 +127,9 @@ def test_far_tails():
         assert on_off(on, background=1).pvalue(0, "greater") == pytest.approx(
             exact, rel=1e-8, abs=0
         )
-    exact = -score(mpmath.gammainc(1000, 0, 1, regularized=True))
+    exact = -zscore(mpmath.gammainc(1000, 0, 1, regularized=True))
     assert on_off(1000, background=1).zscore(0) == pytest.approx(exact, rel=1e-9)
-    exact = -score(mpmath.mpf(2) ** -5000)
+    exact = -zscore(mpmath.mpf(2) ** -5000)
     assert exact - 0.1 < on_off(5000, 0, t=1).zscore(0) <= exact * (1 + 1e-9)
 
 
@@ -187,7 +187,7 @@ def test_both_tails_fall(on, off, t, method):
     result = on_off(on, off, t=t, method=method)
     near = result.estimate + result.significance.spread * np.linspace(-6, 6, 200)
     psi = np.unique(np.append(near.clip(0), np.geomspace(1e-6, 1e9, 100)))
-    at_most, below = np.clip(result.significance.scores(psi), -1e9, 30)
+    at_most, below = np.clip(result.significance.zscores(psi), -1e9, 30)
     assert np.diff([at_most, below]).max() < 1e-9
     assert (below <= at_most).all()
 
@@ -195,13 +195,13 @@ def test_both_tails_fall(on, off, t, method):
 def test_a_batch_computes_each_pair_once(monkeypatch):
     on, off = np.random.default_rng(0).integers(0, 4, (2, 5000))
     table = on_off(*np.indices((4, 4)), t=2).pvalue(1.5)
-    sizes, original = [], two_counts.measured_background_scores
+    sizes, original = [], two_counts.measured_background_zscores
 
     def counted(psi, *rest):
         sizes.append(psi.size)
         return original(psi, *rest)
 
-    monkeypatch.setattr(two_counts, "measured_background_scores", counted)
+    monkeypatch.setattr(two_counts, "measured_background_zscores", counted)
     assert_allclose(on_off(on, off, t=2).pvalue(1.5), table[on, off], rtol=1e-12)
     assert sizes == [16]
 

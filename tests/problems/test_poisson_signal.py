@@ -93,25 +93,27 @@ def test_rstar_is_the_general_formula_with_full_matrices(seed):
         steps = 1e-30j * np.eye(7)
         return np.transpose([function(theta + step).imag * 1e30 for step in steps])
 
-    def score(theta):
+    def zscore(theta):
         psi, gamma = theta[0], theta[4:]
         a, b, c = (counts / means(theta) - 1).reshape(3, 3)
         return np.concatenate([[gamma @ a], a + t * b, psi * a + u * c])
 
     start = np.concatenate([y[1] / t, y[2] / u])
-    hat = optimize.fsolve(score, np.append(12, start), xtol=1e-12)
+    hat = optimize.fsolve(zscore, np.append(12, start), xtol=1e-12)
     assert result.estimate == pytest.approx(hat[0], rel=1e-9)
 
     def phi(theta):
         return np.log(means(theta)) @ jacobian(means, hat)
 
     for psi in (6, 20):
-        fitted = optimize.fsolve(lambda x, psi=psi: score(np.append(psi, x))[1:], start, xtol=1e-12)
+        fitted = optimize.fsolve(
+            lambda x, psi=psi: zscore(np.append(psi, x))[1:], start, xtol=1e-12
+        )
         tilde, det = np.append(psi, fitted), np.linalg.det
         drop = counts @ np.log(means(hat) / means(tilde)) - (means(hat) - means(tilde)).sum()
         r = np.copysign(np.sqrt(2 * drop), hat[0] - psi)
         moved = np.column_stack([phi(hat) - phi(tilde), jacobian(phi, tilde)[:, 1:]])
-        ratio = det(-jacobian(score, hat)) / det(-jacobian(score, tilde)[1:, 1:])
+        ratio = det(-jacobian(zscore, hat)) / det(-jacobian(zscore, tilde)[1:, 1:])
         q = det(moved) / det(jacobian(phi, hat)) * np.sqrt(ratio)
         assert result.zscore(psi) == pytest.approx(r + np.log(q / r) / r, abs=1e-7)
 
@@ -159,7 +161,7 @@ def test_w_falls_without_jumps_in_sparse_data(method, width):
     grid, each = np.concatenate([-sizes[::-1], [0], sizes]), np.arange(size)
 
     def tail(which, psi):
-        return stats.norm.cdf(result.significance.scores(psi)[which])
+        return stats.norm.cdf(result.significance.zscores(psi)[which])
 
     for which in (0, 1):
         steps = np.diff(tail(which, grid[:, None]), axis=0)
@@ -178,9 +180,9 @@ def test_w_falls_without_jumps_in_sparse_data(method, width):
 def test_smooth_through_the_estimate(case, method):
     result = infer(case, method)
     for step in (1e-9, 1e-5, 0.01):
-        scores = result.significance.scores(result.estimate + step * np.arange(-30, 31))[0]
-        assert_allclose(np.diff(scores), np.diff(scores).mean(), rtol=0.1)
-        assert scores[0] > scores[-1]
+        zscores = result.significance.zscores(result.estimate + step * np.arange(-30, 31))[0]
+        assert_allclose(np.diff(zscores), np.diff(zscores).mean(), rtol=0.1)
+        assert zscores[0] > zscores[-1]
 
 
 @pytest.mark.parametrize("t", [0.01, 0.3, 1, 10])

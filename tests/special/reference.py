@@ -11,10 +11,10 @@ def matches(found, expected):
     return found == pytest.approx(float(expected), abs=2e-9, rel=1e-10 * (abs(expected) > 38))
 
 
-def score(tail):
+def zscore(tail):
     """The z whose lower tail is this."""
     if tail > 0.5:
-        return -score(1 - tail)
+        return -zscore(1 - tail)
     target = mp.log(tail)
     z = -mp.sqrt(-2 * target)
     if z < -1e10:
@@ -24,7 +24,7 @@ def score(tail):
     return z
 
 
-def score_by_quadrature(log_density, point, mode):
+def zscore_by_quadrature(log_density, point, mode):
     """Integrate a unimodal density away from its mode, over panels that grow geometrically."""
     side, top, width = (1 if point > mode else -1), log_density(point), mp.mpf(1)
     while log_density(point + side * width) < top - 1:
@@ -39,13 +39,13 @@ def score_by_quadrature(log_density, point, mode):
 
     with mp.workdps(20):
         area = mp.quad(scaled, edges, method="gauss-legendre", maxdegree=5)
-    return -side * score(area * width * mp.exp(top))
+    return -side * zscore(area * width * mp.exp(top))
 
 
-def beta_score(log_odds, a, b):
+def beta_zscore(log_odds, a, b):
     a, b = mp.mpf(a), mp.mpf(b)
     log_beta = mp.loggamma(a) + mp.loggamma(b) - mp.loggamma(a + b)
-    return score_by_quadrature(
+    return zscore_by_quadrature(
         lambda u: -a * mp.log1p(mp.exp(-u)) - b * mp.log1p(mp.exp(u)) - log_beta,
         log_odds,
         mp.log(a / b),

@@ -2,7 +2,7 @@ import mpmath as mp
 import numpy as np
 import pytest
 
-from imlib.special import correlation_score, t_score
+from imlib.special import correlation_zscore, t_zscore
 from tests.special import reference
 
 SIZES = [3, 4, 5, 9, 29, 30, 1000, 10**7]
@@ -21,7 +21,7 @@ def by_quadrature(z, n, zeta):
         log_powers = (n - 2) * mp.log(mp.cosh(u)) + (n - 1.5) * mp.log1p(-product)
         return constant - log_powers + mp.log(factor)
 
-    return reference.score_by_quadrature(log_density, mp.mpf(z), zeta)
+    return reference.zscore_by_quadrature(log_density, mp.mpf(z), zeta)
 
 
 def plain_series(n, x):
@@ -37,22 +37,22 @@ def plain_series(n, x):
 def test_against_mpmath(n):
     for zeta, step in [(0.3, 0), (0.3, -2), (1.5, 1), (3, -7), (-9, 3), (16, -20), (-2, 38)]:
         z = zeta + step / n**0.5
-        assert reference.matches(correlation_score(z, n, zeta), by_quadrature(z, n, zeta)), zeta
+        assert reference.matches(correlation_zscore(z, n, zeta), by_quadrature(z, n, zeta)), zeta
 
 
 @pytest.mark.parametrize("n", [*SIZES, 10**9])
 def test_two_cases_that_reduce_to_student(n):
     z = np.concatenate([np.linspace(-19, 19, 77), np.linspace(-40, 40, 81) / n**0.5])
-    uncorrelated = t_score(np.sqrt(n - 2) * np.sinh(z), n - 2)
-    np.testing.assert_allclose(correlation_score(z, n, 0), uncorrelated, atol=1e-10, rtol=1e-11)
-    negative = t_score(-np.sqrt(n - 1) * np.sinh(z), n - 1)
-    np.testing.assert_allclose(correlation_score(0, n, z), negative, atol=2e-10, rtol=1e-11)
+    uncorrelated = t_zscore(np.sqrt(n - 2) * np.sinh(z), n - 2)
+    np.testing.assert_allclose(correlation_zscore(z, n, 0), uncorrelated, atol=1e-10, rtol=1e-11)
+    negative = t_zscore(-np.sqrt(n - 1) * np.sinh(z), n - 1)
+    np.testing.assert_allclose(correlation_zscore(0, n, z), negative, atol=2e-10, rtol=1e-11)
 
 
 def test_falls_in_zeta_for_mixed_sizes():
     z, n = np.array([-17, 0.2, 3, 100])[:, None, None], np.array(SIZES)[:, None]
-    score = correlation_score(z, n, np.linspace(-100, 100, 401))
-    assert np.isfinite(score).all()
-    assert (np.diff(score) < 0).all()
-    assert score[1, 3, 200] == pytest.approx(correlation_score(0.2, SIZES[3], 0), rel=1e-13)
-    assert correlation_score([np.inf, 0], 5, [0, np.inf]).tolist() == [np.inf, -np.inf]
+    zscore = correlation_zscore(z, n, np.linspace(-100, 100, 401))
+    assert np.isfinite(zscore).all()
+    assert (np.diff(zscore) < 0).all()
+    assert zscore[1, 3, 200] == pytest.approx(correlation_zscore(0.2, SIZES[3], 0), rel=1e-13)
+    assert correlation_zscore([np.inf, 0], 5, [0, np.inf]).tolist() == [np.inf, -np.inf]

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from imlib.special.dispersion import (
+from imlib.problems.gamma_mean.dispersion import (
     dispersion_range,
     dispersion_weights,
     kernel_table,

@@ -2,7 +2,7 @@ import mpmath as mp
 import numpy as np
 import pytest
 
-from imlib.special import gamma_score
+from imlib.special import gamma_zscore
 from tests.special import reference
 
 SHAPES = [1e-9, 1e-4, 0.3, 1, 12.5, 700, 99_999, 1e5, 1e8, 1e14, 1e20]
@@ -16,26 +16,26 @@ def test_against_mpmath(a):
     for log_ratio in [-1e12, -1e4, -601, -599, *steps, 7, 20, 26, 28]:
         x = shape * mp.exp(log_ratio)
         if a > 1e3:
-            expected = reference.score_by_quadrature(
+            expected = reference.zscore_by_quadrature(
                 lambda u: shape * (mp.log(shape) + u - mp.exp(u)) - mp.loggamma(shape),
                 mp.mpf(log_ratio),
                 0,
             )
         elif x < max(a, 1):
-            expected = reference.score(mp.gammainc(shape, 0, x, regularized=True))
+            expected = reference.zscore(mp.gammainc(shape, 0, x, regularized=True))
         else:
-            expected = -reference.score(mp.gammainc(shape, x, regularized=True))
-        assert reference.matches(gamma_score(log_ratio, a), expected), log_ratio
+            expected = -reference.zscore(mp.gammainc(shape, x, regularized=True))
+        assert reference.matches(gamma_zscore(log_ratio, a), expected), log_ratio
 
 
 def test_rises_and_stays_finite_for_any_ratio():
     below, above = -np.geomspace(1e308, 1e-6, 3000), np.geomspace(1e-6, 1300, 1000)
-    score = gamma_score([*below, *above, 1e308], np.array(SHAPES)[:, None])
-    assert np.isfinite(score).all()
-    assert (np.diff(score) > 0).all()
-    assert gamma_score([-np.inf, np.inf], [[1e-9], [1e9]]).tolist() == [[-np.inf, np.inf]] * 2
+    zscore = gamma_zscore([*below, *above, 1e308], np.array(SHAPES)[:, None])
+    assert np.isfinite(zscore).all()
+    assert (np.diff(zscore) > 0).all()
+    assert gamma_zscore([-np.inf, np.inf], [[1e-9], [1e9]]).tolist() == [[-np.inf, np.inf]] * 2
 
 
 def test_far_upper_tail_of_an_exponential():
     log_ratio = np.array([60, 99, 101, 599, 601, 1000])
-    np.testing.assert_allclose(gamma_score(log_ratio, 1), 2**0.5 * np.exp(log_ratio / 2), 1e-12)
+    np.testing.assert_allclose(gamma_zscore(log_ratio, 1), 2**0.5 * np.exp(log_ratio / 2), 1e-12)

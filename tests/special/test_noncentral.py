@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from imlib.special import gamma_score, noncentral_chi_score
+from imlib.special import gamma_zscore, noncentral_chi_zscore
 from tests.special import reference
 
 
@@ -22,7 +22,7 @@ def poisson_mixture(radius, df, norm):
         step = mp.exp((mu + j) * mp.log(y) - y - mp.loggamma(mu + j + 1))
         total += mp.exp(j * mp.log(x) - x - mp.loggamma(j + 1)) * (tail + step * lower)
         tail += step
-    return reference.score(total) * (1 if lower else -1)
+    return reference.zscore(total) * (1 if lower else -1)
 
 
 @pytest.mark.parametrize("df", [1, 2, 7, 39, 40, 1000])
@@ -33,7 +33,7 @@ def test_against_mpmath(df):
         radii = np.sqrt(norm**2 + df) + np.array([-20, -4, -1, 0, 1.5, 6, 45])
         cases += [(radius, norm) for radius in [0.05, *radii[radii > 0]]]
     for case in cases:
-        found = noncentral_chi_score(case[0], df, case[1])
+        found = noncentral_chi_zscore(case[0], df, case[1])
         assert reference.matches(found, poisson_mixture(case[0], df, case[1])), case
 
 
@@ -43,31 +43,31 @@ def test_huge_norms_against_the_closed_form_in_three_dimensions(norm):
     for radius in norm + np.array([-500, -37, -2, 0, 1, 37, 500]):
         gap = mp.mpf(radius) - norm
         side = -1 if gap > 0 else 1
-        expected = side * reference.score(mp.ncdf(side * gap) - side * mp.npdf(gap) / norm)
-        assert reference.matches(noncentral_chi_score(radius, 3, norm), expected)
+        expected = side * reference.zscore(mp.ncdf(side * gap) - side * mp.npdf(gap) / norm)
+        assert reference.matches(noncentral_chi_zscore(radius, 3, norm), expected)
 
 
 @pytest.mark.parametrize("df", [1, 5, 39, 41, 1e4, 1e9, 1e12])
 def test_central_case_is_a_gamma_distribution(df):
     log_ratio = np.linspace(-40, 40, 161) / np.sqrt(df)
-    found = noncentral_chi_score(np.sqrt(df) * np.exp(log_ratio / 2), df, 0)
-    np.testing.assert_allclose(found, gamma_score(log_ratio, df / 2), atol=2e-9, rtol=1e-10)
+    found = noncentral_chi_zscore(np.sqrt(df) * np.exp(log_ratio / 2), df, 0)
+    np.testing.assert_allclose(found, gamma_zscore(log_ratio, df / 2), atol=2e-9, rtol=1e-10)
 
 
 def test_against_scipy_where_it_is_sound():
     rng = np.random.default_rng(1)
     df, norm = rng.integers(1, 60, 5000), 10 ** rng.uniform(-2, 1.5, 5000)
     square = rng.noncentral_chisquare(df, norm**2)
-    found = special.ndtr(noncentral_chi_score(np.sqrt(square), df, norm))
+    found = special.ndtr(noncentral_chi_zscore(np.sqrt(square), df, norm))
     np.testing.assert_allclose(found, stats.ncx2.cdf(square, df, norm**2), rtol=1e-9)
 
 
 def test_finite_and_monotone_over_all_floats():
     sizes = np.geomspace(1e-300, 1e300, 181)
-    score = noncentral_chi_score(sizes[:, None], np.array([1, 3, 50, 1e9])[:, None, None], sizes)
-    slack = 1e-9 * (1 + np.abs(score))
-    assert np.isfinite(score).all()
-    assert (np.diff(score, axis=1) > -slack[:, 1:]).all()
-    assert (np.diff(score, axis=2) < slack[..., 1:]).all()
-    ends = noncentral_chi_score([0, 0, 1, np.inf], 2, [0, 1, np.inf, 1])
+    zscore = noncentral_chi_zscore(sizes[:, None], np.array([1, 3, 50, 1e9])[:, None, None], sizes)
+    slack = 1e-9 * (1 + np.abs(zscore))
+    assert np.isfinite(zscore).all()
+    assert (np.diff(zscore, axis=1) > -slack[:, 1:]).all()
+    assert (np.diff(zscore, axis=2) < slack[..., 1:]).all()
+    ends = noncentral_chi_zscore([0, 0, 1, np.inf], 2, [0, 1, np.inf, 1])
     assert ends.tolist() == [-np.inf, -np.inf, -np.inf, np.inf]

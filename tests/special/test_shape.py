@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from imlib.special.shape import fit_shape, moment_shape
+from imlib.problems.gamma_mean.shape import fit_shape, moment_shape
 
 SHAPES = np.append(10 ** np.random.default_rng(1).uniform(-6, 4, 150), [1e-40, 1e-15, 1e10, 1e32])
 

@@ -18,10 +18,10 @@ def assert_misses(table, method, too_high, too_low):
 
 def test_many_means_against_the_noncentral_chi_square():
     table, law = comparison.many_means(10, 5).run(10_000, rng=1), stats.ncx2(10, 25)
-    scores = {"r": lambda x: x - 5, "rstar": lambda x: x - 5 + 4.5 * np.log(5 / x) / (x - 5)}
-    for method, score in scores.items():
+    zscores = {"r": lambda x: x - 5, "rstar": lambda x: x - 5 + 4.5 * np.log(5 / x) / (x - 5)}
+    for method, zscore in zscores.items():
         low, high = (
-            optimize.brentq(lambda x, z=z, f=score: f(x) - z, 1, 20) for z in (-1.96, 1.96)
+            optimize.brentq(lambda x, z=z, f=zscore: f(x) - z, 1, 20) for z in (-1.96, 1.96)
         )
         assert_misses(table, method, law.sf(high**2), law.cdf(low**2))
     assert_misses(table, "im", 0.025, 0.025)

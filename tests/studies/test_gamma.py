@@ -13,17 +13,17 @@ from imlib.studies import gamma
 def test_quadrature_agrees_with_simulation(method):
     z, count = np.array([-2, -0.5, 0, 1.5]), 20_000
     for size, shape in [(2, 0.3), (5, 4.0)]:
-        scores = gamma.score(method, *gamma.draw(1, count, size, shape), size)
+        zscores = gamma.zscore(method, *gamma.draw(1, count, size, shape), size)
         (exact,) = gamma.distribution(method, z, size, [shape])
         error = np.sqrt(exact * (1 - exact) / count)
-        assert (np.abs((scores[:, None] <= z).mean(axis=0) - exact) < 4 * error).all()
+        assert (np.abs((zscores[:, None] <= z).mean(axis=0) - exact) < 4 * error).all()
 
 
 @pytest.mark.parametrize("method", ["im", "profile_im", "r", "rstar"])
 def test_scores_and_lengths_are_those_of_gamma_mean(method):
     x = np.random.default_rng(2).gamma(2, 0.5, (3000, 4))
     result, u = imlib.gamma_mean(x, method=method, axis=-1), np.log(x.mean(axis=-1))
-    assert_allclose(gamma.score(method, u, u - np.log(x).mean(-1), 4), result.zscore(1), atol=1e-7)
+    assert_allclose(gamma.zscore(method, u, u - np.log(x).mean(-1), 4), result.zscore(1), atol=1e-7)
     low, high = result.interval(0.9)
     shorter = np.mean(np.log(high / low) < gamma.median_length(method, 4, 2, 0.9))
     assert abs(shorter - 0.5) < 4 * 0.5 / np.sqrt(3000)
@@ -68,7 +68,7 @@ def test_the_bound_holds_far_into_the_tails(size):
 def test_the_conditional_density_integrates_to_the_significance_function():
     u, total = np.linspace(-3, 2, 50_001), 0.8
     density = gamma.conditional_density(u, total, 6)
-    z = gamma.score("profile_im", 0.5, total - (np.exp(0.5) - 1.5), 6)
+    z = gamma.zscore("profile_im", 0.5, total - (np.exp(0.5) - 1.5), 6)
     assert density[u < 0.5].sum() / density.sum() == pytest.approx(special.ndtr(z), abs=1e-4)
 
 
@@ -80,4 +80,4 @@ def test_settings_out_of_range():
     with pytest.raises(ValueError, match="tails"):
         gamma.misses("im", [5], 3, [1])
     with pytest.raises(ValueError, match="method"):
-        gamma.score("bootstrap", 0, 1, 3)
+        gamma.zscore("bootstrap", 0, 1, 3)

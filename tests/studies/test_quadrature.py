@@ -17,7 +17,7 @@ def test_log_gamma_variable(shape, z):
     assert quadrature.log_integral(log_density, *peak) == pytest.approx(
         special.gammaln(shape), abs=1e-4
     )
-    assert quadrature.score_above(log_density, *peak, point) == pytest.approx(z, abs=1e-4)
+    assert quadrature.zscore_above(log_density, *peak, point) == pytest.approx(z, abs=1e-4)
 
 
 def test_chance_and_mass_for_a_batch_of_normals():

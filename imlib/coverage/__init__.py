@@ -1,0 +1,1 @@
+"""Coverage studies: how often a method's regions hold the truth."""

@@ -20,13 +20,14 @@ dependencies:
   - ipykernel>=6.29
   - ipywidgets>=8.1
   - jupytext>=1.17
+  - pandas>=2.2.2
   - papermill>=2.6
+  - statsmodels>=0.14.4
   # make test
   - hypothesis>=6.112
   - mpmath>=1.3
   - mypy>=1.14
   - nbval>=0.11
-  - pandas>=2.2.2
   - pytest>=8.3
   - pytest-xdist>=3.6
   - ruff>=0.12
@@ -41,6 +42,5 @@ dependencies:
   - iminuit>=2.30
   - numba>=0.61
   - pyhf>=0.7.6
-  - statsmodels>=0.14.4
   - pip:
       - -e .

@@ -21,6 +21,8 @@ from imlib.problems.poisson_signal import poisson_signal
 from imlib.problems.ratio import ratio_of_estimates, ratio_of_means
 from imlib.problems.uniform_location import uniform_location
 
+__version__ = "0.2.0"
+
 __all__ = [
     "Coverage",
     "DataError",

@@ -65,7 +65,7 @@ def test_imlib_imports_exactly_its_dependencies():
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 imported.add(node.module)
     packages = {name.partition(".")[0] for name in imported} - sys.stdlib_module_names - {"imlib"}
-    assert packages == set(requirements([]))
+    assert packages - {"statsmodels"} == set(requirements([]))  # that one is an extra
 
 
 def run(*command, cwd):

@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -62,11 +62,12 @@ def first_index(mask: Mask) -> str:
     return ", ".join(str(i) for i in np.unravel_index(mask.argmax(), mask.shape))
 
 
-def which_data_sets(mask: Mask) -> str:
+def which_data_sets(mask: Mask, labels: Sequence[str] | None = None) -> str:
     """Name the marked data sets of a batch."""
     count = np.count_nonzero(mask)
     others = f" and {count - 1:,} more" if count > 1 else ""
-    return f"the data set at index {first_index(mask)}{others}"
+    first = labels[mask.argmax()] if labels else f"the data set at index {first_index(mask)}"
+    return first + others
 
 
 def require(ok: ArrayLike, reason: str) -> None:
@@ -117,9 +118,21 @@ def _floats(name: str, value: Any) -> Array:
     return array
 
 
+def snap(array: Array) -> Array:
+    """Make whole the numbers that miss it by rounding alone, as 0.07 * 100 does."""
+    nearest = np.rint(array)
+    if (nearest == array).all():
+        return array
+    with np.errstate(invalid="ignore"):
+        slack = np.minimum(1e-14 * np.abs(nearest), 1e-3)
+        return np.where(np.abs(array - nearest) <= slack, nearest, array)
+
+
 def values(name: str, value: ArrayLike, kind: Kind = "finite") -> Array:
     """An elementwise argument: a summary, a count or a setting."""
     array = _floats(name, value)
+    if kind in ("count", "whole"):
+        array = snap(array)
     test, allowed = _KINDS[kind]
     require_values(test(array), name, array, allowed)
     return array
@@ -236,11 +249,12 @@ def level(value: float, name: str = "level") -> float:
 
 def whole(name: str, value: float, low: int, high: int) -> int:
     """A whole-number setting, which may be written as 1e6."""
-    if not isinstance(value, numbers.Real) or not low <= value <= high or value != int(value):
+    number = float(snap(np.array(value, float))) if isinstance(value, numbers.Real) else math.nan
+    if not low <= number <= high or number != int(number):
         raise ValueError(
             f"{name} must be a whole number from {low:,} to {high:,}, but it is {value!r}"
         )
-    return int(value)
+    return int(number)
 
 
 def pair(name: str, value: Any, form: str = "(low, high)") -> tuple[Any, Any]:

@@ -4,6 +4,7 @@ import html
 import math
 import textwrap
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,17 @@ def method_name(method: str) -> str:
 def plain(array: Any) -> Any:
     """A Python number for one data set, and the array for a batch."""
     return array if np.ndim(array) else np.asarray(array).item()
+
+
+def counted(count: int, noun: str) -> str:
+    """A count of something, as in "1 data set" and "1,000 data sets"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def first_few(items: Iterable[str]) -> str:
+    """The first three items, and an ellipsis if there are more."""
+    shown = list(islice(items, 4))
+    return ", ".join([*shown[:3], "…"] if len(shown) > 3 else shown)
 
 
 def digits_to_separate(numbers: Iterable[float]) -> int:

@@ -13,7 +13,7 @@ from imlib.core import checks, display
 from imlib.core.checks import Array
 from imlib.core.display import plain
 from imlib.core.region import Region
-from imlib.core.significance import Significance
+from imlib.core.significance import ALTERNATIVES, Significance
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 Assertion: TypeAlias = Region | tuple[ArrayLike, ArrayLike]
 Note: TypeAlias = tuple[ArrayLike, str]
 
-ALTERNATIVES = ("two-sided", "less", "greater")
 GUARANTEES = {
     "exact": "covers at the stated level",
     "conservative": "covers at the stated level or more",
+    "searched": "covers at the stated level or more, by search and simulation, not by proof",
     "approximate": "coverage nears the stated level as the data grow",
     "none": "coverage can be far from the stated level",
 }
@@ -43,8 +43,10 @@ class Inference:
         What is inferred.
     method : str
         The method, as given to ``method=``.
-    guarantee : {"exact", "conservative", "approximate", "none"}
+    guarantee : {"exact", "conservative", "searched", "approximate", "none"}
         What is known of the coverage, if the model is right.
+    labels : tuple of str, or None
+        A name for each member of a batch, such as the columns of a DataFrame.
 
     Examples
     --------
@@ -65,12 +67,16 @@ class Inference:
         guarantee: str,
         notes: Iterable[Note] = (),
         conflict_advice: str = "",
+        labels: Iterable[object] | None = None,
     ) -> None:
         # Each note is a sentence, after a mask of the data sets that it concerns.
         self.significance = significance
         self.target, self.method = target, method
         self.guarantee = checks.choice("guarantee", guarantee, GUARANTEES)
         self._notes, self._conflict_advice = tuple(notes), conflict_advice
+        self.labels = None if labels is None else tuple(map(str, labels))
+        if self.labels is not None and len(self.labels) != math.prod(self.shape):
+            raise ValueError(f"labels must name each member of a batch of shape {self.shape}")
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -102,8 +108,8 @@ class Inference:
 
     def pvalue(self, psi: ArrayLike, alternative: str = "two-sided") -> Any:
         """The p-value of `psi` against a parameter that is "less", "greater" or either."""
-        which = ALTERNATIVES.index(checks.choice("alternative", alternative, ALTERNATIVES))
-        return plain(self.significance.pvalues(_psi(psi))[which])
+        checks.choice("alternative", alternative, ALTERNATIVES)
+        return plain(self.significance.pvalue(_psi(psi), alternative))
 
     def plausibility_of(self, assertion: Assertion) -> Any:
         """The greatest plausibility in a closed ``(low, high)`` pair or a `Region`."""
@@ -159,7 +165,9 @@ class Inference:
             found.append((unbounded & ~rays, "The 95% region is unbounded."))
         masks = [(np.broadcast_to(np.asarray(mask, bool), self.shape), s) for mask, s in found]
         return tuple(
-            sentence if mask.all() else f"For {checks.which_data_sets(mask)}: {sentence}"
+            sentence
+            if mask.all()
+            else f"For {checks.which_data_sets(mask, self.labels)}: {sentence}"
             for mask, sentence in masks
             if mask.any()
         )
@@ -196,14 +204,14 @@ class Inference:
         digits = 5
         if isinstance(region, Region) and not self.shape:
             digits = display.digits_to_separate(region)
-        shown = [display.number(value, digits) for value in estimates[:3]]
-        fields = [
-            ("estimate", ", ".join(shown + ["…"] * (estimates.size > 3))),
+        fields = [("for", display.first_few(self.labels))] if self.labels else []
+        fields += [
+            ("estimate", display.first_few(display.number(v, digits) for v in estimates)),
             ("95% region", str(region)),
             ("guarantee", f"{self.guarantee}: {GUARANTEES[self.guarantee]}"),
             *(("note", note) for note in self.notes),
         ]
-        batch = f", for {estimates.size:,} data sets" if self.shape else ""
+        batch = f", for {display.counted(estimates.size, 'data set')}" if self.shape else ""
         name = display.method_name(self.method)
         if self.method in ("exact", "score", "conditional", "unconditional"):
             name = f"the {name} method"

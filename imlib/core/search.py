@@ -1,7 +1,7 @@
 """Find where falling functions cross zero, for one function or many at once.
 
 SciPy's elementwise root finder needs a bracket, and its overhead is tens of times the cost of one
-interval here. Normal scores are nearly straight lines, so an unbracketed secant search needs about
+interval here. Z-scores are nearly straight lines, so an unbracketed secant search needs about
 five evaluations; the safeguards below take over when it stalls.
 """
 

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from imlib.core import checks
+from imlib.core.blocks import blocks
 from imlib.core.checks import Array, Mask
 from imlib.core.region import Region
 from imlib.core.search import Rows, find_crossing, read_off
@@ -17,20 +18,19 @@ from imlib.core.space import REAL, Space
 
 ZScore: TypeAlias = Callable[..., Array | tuple[Array, Array]]
 
-# Values handled at once: few enough that temporaries stay in the processor's cache.
-_BLOCK = 12_000
+ALTERNATIVES = ("two-sided", "less", "greater")
 
 
 @dataclass(frozen=True, eq=False)
 class Significance:
     """What a method supplies: W as a z-score, and where to look for its crossings.
 
-    A score keeps both tails to full relative accuracy, stays finite where they underflow, and is
+    A z-score keeps both tails to full relative accuracy, stays finite where they underflow, and is
     nearly linear in ψ, which makes it quick to invert.
 
     Parameters
     ----------
-    score : callable
+    zscore : callable
         ``zscore(psi, *data)`` is Φ⁻¹(W(ψ)), falling in ψ. `psi` is 1-D, and each array of `data`
         has one row for each of its values. Where the tails overlap, as they do for counts, it
         returns a pair: Φ⁻¹ of P(T ≤ t) and of P(T < t). It is called with NumPy's warnings off,
@@ -95,6 +95,10 @@ class Significance:
         """The two-sided, "less" and "greater" p-values, under the elastic rule at the ends."""
         less, greater = self._tails(psi, np.True_)
         return np.minimum(2 * np.minimum(less, greater), 1), less, greater
+
+    def pvalue(self, psi: Array, alternative: str) -> Array:
+        """One of `pvalues`. A subclass may have a cheaper way to get one alone."""
+        return self.pvalues(psi)[ALTERNATIVES.index(alternative)]
 
     def supremum(self, low: Array, high: Array, closed: bool) -> Array:
         """The greatest plausibility between `low` and `high`; 0 if no possible ψ lies there."""
@@ -185,7 +189,7 @@ class Significance:
         return zscore if isinstance(zscore, tuple) else (zscore, zscore)
 
     def _zscores_anywhere(self, psi: Array, rows: Rows) -> tuple[Array, Array]:
-        """The scores at any ψ: their limits far out, and ±inf where W is not defined."""
+        """The z-scores at any ψ: their limits far out, and ±inf where W is not defined."""
         space = self.space
         low, high = (-math.inf, math.inf) if space.extends else (space.low, space.high)
         start, spread, lowest, highest = (column[rows] for column in self._search_range)
@@ -215,8 +219,7 @@ class Significance:
 
     def _blocks(self, count: int) -> list[slice]:
         width = max([1, *(math.prod(column.shape[1:]) for column in self._columns)])
-        step = max(_BLOCK // width, 1)
-        return [slice(first, min(first + step, count)) for first in range(0, count, step)]
+        return blocks(count, width)
 
     def _flatten(self, array: Array) -> Array:
         """One row per data set."""

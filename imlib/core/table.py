@@ -14,7 +14,7 @@ Row: TypeAlias = Mapping[str, Any]
 
 
 class Table:
-    """Rows of named values. ``pandas.DataFrame(table.rows)`` makes a data frame of it.
+    """Rows of named values. `to_frame` hands them to pandas, which writes LaTeX and Excel.
 
     Parameters
     ----------
@@ -68,6 +68,12 @@ class Table:
         table = Table(rows, formats=self.formats, bold=self.bold, caption=self.caption)
         table.columns = table.columns or self.columns
         return table
+
+    def to_frame(self) -> Any:
+        """The rows as a pandas DataFrame, unrounded. It needs pandas, which imlib does not."""
+        import pandas
+
+        return pandas.DataFrame(self.rows, columns=self.columns)
 
     def save(self, name: str, directory: str | Path | None) -> None:
         """Write ``name.csv``, rounded as printed, in `directory`; nothing if that is None."""

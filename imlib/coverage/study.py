@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from imlib.core import checks
 from imlib.core.checks import Seed
+from imlib.core.progress import progress as progress_bar
 from imlib.coverage.result import Coverage
 from imlib.coverage.tally import Infer, Job, Tally
 
@@ -82,8 +83,6 @@ def coverage(
     >>> bool(all(abs(study.two_sided - study.levels) < 3 * study.standard_error()))
     True
     """
-    from tqdm import tqdm
-
     methods = dict(infer) if isinstance(infer, Mapping) else {"": infer}
     if not callable(simulate):
         raise ValueError(f"simulate must be a function of (rng, size), but it is {simulate!r}")
@@ -115,14 +114,8 @@ def coverage(
     bundle = math.ceil(math.sqrt(count * len(chunks)) / 2)
     tasks = [(point, chunks[i : i + bundle]) for point in range(count) for i in chunks[::bundle]]
     tallies = [[Tally(levels.size) for _ in methods] for _ in range(count)]
-    # Leaving `disable` out lets tqdm read TQDM_DISABLE.
-    switch: dict[str, Any] = {} if checks.flag("progress", progress) else {"disable": True}
-    with (
-        closing(_run(job, tasks, workers)) as parts,
-        tqdm(
-            total=total * count, unit=" data sets", unit_scale=True, delay=2, leave=False, **switch
-        ) as bar,
-    ):
+    bar = progress_bar(total * count, "data sets", show=checks.flag("progress", progress))
+    with bar, closing(_run(job, tasks, workers)) as parts:
         for (point, _), part in zip(tasks, parts, strict=True):
             for tally, more in zip(tallies[point], part, strict=True):
                 tally.add(more)

@@ -1,5 +1,6 @@
 import multiprocessing
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -136,15 +137,20 @@ except KeyboardInterrupt:
 @pytest.mark.parametrize("workers", ["1", "2"])
 def test_a_long_run_shows_progress_and_ctrl_c_stops_it(workers):
     environment = {name: value for name, value in os.environ.items() if name != "TQDM_DISABLE"}
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    environment |= {"TQDM_NCOLS": "80", "TQDM_NROWS": "24"}
+    screen, terminal = os.openpty()
+    pipes = {"stdout": subprocess.PIPE, "stderr": terminal, "text": True}
     command = [sys.executable, "-c", ENDLESS_STUDY, workers]
     with subprocess.Popen(command, env=environment, **pipes) as process:
         try:
-            assert "%|" in process.stderr.read(10)
+            assert select.select([screen], [], [], 120)[0]
+            assert b"%|" in os.read(screen, 100)
             process.send_signal(signal.SIGINT)
             assert process.communicate(timeout=120)[0].strip() == "stopped"
         finally:
             process.kill()
+            os.close(screen)
+            os.close(terminal)
 
 
 def test_memory_is_flat():

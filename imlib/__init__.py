@@ -1,16 +1,21 @@
 """Calibrated inference on one parameter when others get in the way."""
 
 from imlib import datasets, studies
+from imlib.core import checks
 from imlib.core.checks import DataError
-from imlib.core.inference import Inference
+from imlib.core.inference import Inference, labelled
 from imlib.core.region import Region
+from imlib.core.significance import Significance
+from imlib.core.space import Space
+from imlib.core.student import student
+from imlib.core.summary import summary
 from imlib.core.table import Table
 from imlib.coverage.result import Coverage
 from imlib.coverage.study import coverage
 from imlib.models.fit import from_model
 from imlib.problems.binomial_proportion import binomial_proportion
-from imlib.problems.correlation import correlation
-from imlib.problems.difference_of_means import difference_of_means
+from imlib.problems.correlation import correlation, correlation_from_stats
+from imlib.problems.difference_of_means import difference_of_means, difference_of_means_from_stats
 from imlib.problems.from_association import from_association
 from imlib.problems.gamma_mean import gamma_mean
 from imlib.problems.norm_of_means import norm_of_means
@@ -28,15 +33,21 @@ __all__ = [
     "DataError",
     "Inference",
     "Region",
+    "Significance",
+    "Space",
     "Table",
     "binomial_proportion",
+    "checks",
     "correlation",
+    "correlation_from_stats",
     "coverage",
     "datasets",
     "difference_of_means",
+    "difference_of_means_from_stats",
     "from_association",
     "from_model",
     "gamma_mean",
+    "labelled",
     "norm_of_means",
     "normal_mean",
     "on_off",
@@ -44,7 +55,9 @@ __all__ = [
     "poisson_signal",
     "ratio_of_estimates",
     "ratio_of_means",
+    "student",
     "studies",
+    "summary",
     "uniform_location",
 ]
 

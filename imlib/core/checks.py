@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 Array: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
-Kind: TypeAlias = Literal["number", "finite", "positive", "nonnegative", "count", "whole"]
+Kind: TypeAlias = Literal["number", "finite", "positive", "nonnegative", "count", "whole", "size"]
 
 MAX_VALUES = 10**9
 """The most values in one argument or one result: 8 GB."""
@@ -32,6 +32,10 @@ _KINDS: dict[Kind, tuple[Callable[[Array], Mask], str]] = {
     "whole": (
         lambda x: (x >= 0) & (x <= MAX_COUNT) & (x == np.floor(x)),
         "a whole number from 0 to 1e15",
+    ),
+    "size": (
+        lambda x: (x >= 2) & (x <= MAX_VALUES) & (x == np.floor(x)),
+        "a whole number from 2 to 1e9",
     ),
 }
 
@@ -131,7 +135,7 @@ def snap(array: Array) -> Array:
 def values(name: str, value: ArrayLike, kind: Kind = "finite") -> Array:
     """An elementwise argument: a summary, a count or a setting."""
     array = _floats(name, value)
-    if kind in ("count", "whole"):
+    if kind in ("count", "whole", "size"):
         array = snap(array)
     test, allowed = _KINDS[kind]
     require_values(test(array), name, array, allowed)

@@ -1,9 +1,9 @@
 """The result of every method."""
 
 import math
-from collections.abc import Iterable
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Callable, Iterable
+from functools import cached_property, wraps
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 Assertion: TypeAlias = Region | tuple[ArrayLike, ArrayLike]
 Note: TypeAlias = tuple[ArrayLike, str]
 
+Arguments = ParamSpec("Arguments")
+
 GUARANTEES = {
     "exact": "covers at the stated level",
     "conservative": "covers at the stated level or more",
@@ -37,6 +39,17 @@ class Inference:
     no larger than the one observed. Values of ψ broadcast against the batch. Results are Python
     numbers for one data set and one ψ, and arrays otherwise.
 
+    Parameters
+    ----------
+    significance : Significance
+        W, which is all that a new problem has to supply.
+    target, method, guarantee, caveat, labels
+        See the attributes.
+    notes : iterable of (mask, str)
+        Each sentence is shown for the data sets where its mask is true.
+    conflict_advice : str
+        What to suggest when the data fit no possible value of ψ.
+
     Attributes
     ----------
     target : str
@@ -45,6 +58,8 @@ class Inference:
         The method, as given to ``method=``.
     guarantee : {"exact", "conservative", "searched", "approximate", "none"}
         What is known of the coverage, if the model is right.
+    caveat : str
+        The levels to which the guarantee is confined; empty if it holds at all of them.
     labels : tuple of str, or None
         A name for each member of a batch, such as the columns of a DataFrame.
 
@@ -68,11 +83,12 @@ class Inference:
         notes: Iterable[Note] = (),
         conflict_advice: str = "",
         labels: Iterable[object] | None = None,
+        caveat: str = "",
     ) -> None:
-        # Each note is a sentence, after a mask of the data sets that it concerns.
         self.significance = significance
         self.target, self.method = target, method
         self.guarantee = checks.choice("guarantee", guarantee, GUARANTEES)
+        self.caveat = caveat
         self._notes, self._conflict_advice = tuple(notes), conflict_advice
         self.labels = None if labels is None else tuple(map(str, labels))
         if self.labels is not None and len(self.labels) != math.prod(self.shape):
@@ -82,6 +98,11 @@ class Inference:
     def shape(self) -> tuple[int, ...]:
         """The shape of the batch; ``()`` for one data set."""
         return self.significance.shape
+
+    @property
+    def members(self) -> tuple[str, ...]:
+        """What to call each data set: its label, or else its position in the batch."""
+        return self.labels or tuple(", ".join(map(str, at)) for at in np.ndindex(self.shape))
 
     @property
     def estimate(self) -> Any:
@@ -174,7 +195,7 @@ class Inference:
 
     def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
         """Draw the plausibility curve and its interval; `imlib.plot.compare` has the options."""
-        from imlib.plot import compare
+        from imlib.core.drawing import compare  # Matplotlib is slow to import.
 
         return compare(self, ax=ax, **options)
 
@@ -208,13 +229,11 @@ class Inference:
         fields += [
             ("estimate", display.first_few(display.number(v, digits) for v in estimates)),
             ("95% region", str(region)),
-            ("guarantee", f"{self.guarantee}: {GUARANTEES[self.guarantee]}"),
+            ("guarantee", f"{self.guarantee}: {GUARANTEES[self.guarantee]} {self.caveat}".strip()),
             *(("note", note) for note in self.notes),
         ]
         batch = f", for {display.counted(estimates.size, 'data set')}" if self.shape else ""
-        name = display.method_name(self.method)
-        if self.method in ("exact", "score", "conditional", "unconditional"):
-            name = f"the {name} method"
+        name = display.METHOD_NAMES.get(self.method, f"the {self.method} method")
         return f"{self.target}, by {name}{batch}", fields
 
     def __getstate__(self) -> Any:
@@ -231,6 +250,29 @@ class Inference:
 
     def _repr_html_(self) -> str:
         return display.summary_html(*self._summary())
+
+
+def labelled(problem: Callable[Arguments, Inference]) -> Callable[Arguments, Inference]:
+    """Decorate a problem, so that a batch takes its labels from the first pandas argument.
+
+    They are the names along a DataFrame's other axis if the problem has an `axis`, and otherwise
+    the index of a Series.
+    """
+    has_axis = "axis" in (problem.__kwdefaults__ or ())
+
+    @wraps(problem)
+    def with_labels(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Inference:
+        result = problem(*args, **kwargs)
+        for value in (*args, *kwargs.values()):
+            axes = list(getattr(value, "axes", ()))
+            if has_axis and axes:
+                del axes[kwargs.get("axis", 0) if len(axes) > 1 else 0]  # type: ignore[arg-type]
+            if len(axes) == 1 and axes[0].shape == result.shape:
+                result.labels = tuple(map(str, axes[0]))
+                break
+        return result
+
+    return with_labels
 
 
 def _psi(psi: ArrayLike) -> Array:

@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from imlib.core import checks
-from imlib.core.display import digits_to_separate, number, plain
+from imlib.core.display import digits_to_separate, first_few, number, plain
 
 
 class Region:
     """A confidence or plausibility region, for one data set or a batch.
 
-    It unpacks as ``low, high``, the ends of the smallest interval that holds it. Two rays
-    therefore unpack as −inf, inf; `pieces` has the rays themselves.
+    It unpacks, indexes and converts to an array as the pair ``low, high``: the ends of the
+    smallest interval that holds it. Two rays therefore unpack as −inf, inf; `pieces` has the rays
+    themselves. `select` picks data sets from a batch.
 
     Parameters
     ----------
@@ -99,6 +100,12 @@ class Region:
     def __iter__(self) -> Iterator[Any]:
         return iter((self.low, self.high))
 
+    def __len__(self) -> int:
+        return 2
+
+    def __getitem__(self, index: int | slice) -> Any:
+        return tuple(self)[index]
+
     def select(self, index: Any) -> "Region":
         """The regions of some data sets of the batch."""
         gap = self._gap and (self._gap[0][index], self._gap[1][index])
@@ -111,9 +118,8 @@ class Region:
 
     def __format__(self, spec: str) -> str:
         if self.shape:
-            shown = [np.unravel_index(i, self.shape) for i in range(min(self._low.size, 3))]
-            parts = [format(self.select(index), spec) for index in shown]
-            return ", ".join(parts + ["…"] * (self._low.size > 3)) + f" (shape {self.shape})"
+            members = (format(self.select(index), spec) for index in np.ndindex(self.shape))
+            return f"{first_few(members)} (shape {self.shape})"
         digits = digits_to_separate(end for piece in self.pieces for end in piece)
         parts = []
         for low, high in self.pieces:

@@ -12,7 +12,24 @@ from imlib.special import t_quantile, t_zscore
 def student(
     estimate: Array, error: Array, df: ArrayLike = np.inf, space: Space = REAL
 ) -> Significance:
-    """W when (estimate − ψ)/error has a t distribution; a normal one if `df` is infinite."""
+    """The significance function when (estimate − ψ)/error has a t distribution.
+
+    Parameters
+    ----------
+    estimate, error : ndarray
+        The estimate and its positive standard error, with the shape of the batch.
+    df : array_like
+        The degrees of freedom. The default gives a normal distribution.
+    space : Space
+        The values that ψ may take.
+
+    Examples
+    --------
+    >>> import imlib
+    >>> found = imlib.student(np.array(3.0), np.array(0.5), df=9)
+    >>> imlib.Inference(found, target="Slope", method="t", guarantee="exact").interval()
+    [1.8689, 4.1311]
+    """
     data = estimate, error, np.asarray(df, float)
     return Significance(_zscore, data, estimate, error, space, limit=_limit, reach=np.inf)
 

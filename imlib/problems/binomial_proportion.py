@@ -8,7 +8,7 @@ from scipy.special import betainccinv, betaincinv, ndtri
 
 from imlib.core import checks
 from imlib.core.checks import Array
-from imlib.core.inference import Inference
+from imlib.core.inference import Inference, labelled
 from imlib.core.significance import Significance, ZScore
 from imlib.core.space import Space
 from imlib.likelihood.roots import modified
@@ -20,6 +20,7 @@ _UNIT = Space(0.0, 1.0, closed=True)
 _TRUSTED_TRIALS = 10**4
 
 
+@labelled
 def binomial_proportion(k: ArrayLike, n: ArrayLike, *, method: str = "exact") -> Inference:
     """Infer the chance of success from `k` successes in `n` trials.
 

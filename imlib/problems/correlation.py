@@ -6,7 +6,7 @@ from scipy.special import ndtri
 
 from imlib.core import checks
 from imlib.core.checks import Array
-from imlib.core.inference import Inference
+from imlib.core.inference import Inference, labelled
 from imlib.core.moments import centre, norm
 from imlib.core.significance import Significance
 from imlib.core.space import Space
@@ -16,8 +16,10 @@ CORRELATIONS = Space(-1.0, 1.0, closed=True)
 
 # Past this value of atanh r, r is within a few floats of ±1.
 _PERFECT = 17.5
+_FEWEST_PAIRS = {"im": 3, "fisher_z": 4}
 
 
+@labelled
 def correlation(
     x: ArrayLike, y: ArrayLike, *, method: str = "im", axis: int = 0, nan_policy: str = "raise"
 ) -> Inference:
@@ -48,12 +50,43 @@ def correlation(
       95% region  [-0.48277, 0.99907]
       guarantee   exact: covers at the stated level
     """
-    exact = checks.choice("method", method, ("im", "fisher_z")) == "im"
+    least = _FEWEST_PAIRS[checks.choice("method", method, _FEWEST_PAIRS)]
     x, y = checks.samples(
-        {"x": x, "y": y}, axis=axis, nan_policy=nan_policy, least=3 if exact else 4, paired=True
+        {"x": x, "y": y}, axis=axis, nan_policy=nan_policy, least=least, paired=True
     )
-    n, z = _fisher_transform(x, y)
-    r = np.tanh(z)
+    return _infer(*_fisher_transform(x, y), method)
+
+
+@labelled
+def correlation_from_stats(r: ArrayLike, n: ArrayLike, *, method: str = "im") -> Inference:
+    """Infer a correlation from a published one, as `correlation` would from the pairs.
+
+    Parameters
+    ----------
+    r : array_like
+        Pearson's sample correlation. Arrays are a batch.
+    n : array_like
+        The number of pairs, up to 10⁹.
+    method : {"im", "fisher_z"}
+        As in `correlation`.
+
+    Examples
+    --------
+    >>> import imlib
+    >>> imlib.correlation_from_stats(0.6, 10).interval()
+    [-0.048234, 0.87589]
+    """
+    least = _FEWEST_PAIRS[checks.choice("method", method, _FEWEST_PAIRS)]
+    r, n = checks.broadcast(r=checks.values("r", r), n=checks.values("n", n, "size").copy())
+    checks.require_values(np.abs(r) <= 1, "r", r, "from -1 to 1")
+    checks.require_values(n >= least, "n", n, f"at least {least}")
+    with np.errstate(divide="ignore"):
+        return _infer(n, np.arctanh(r), method)
+
+
+def _infer(n: Array, z: Array, method: str) -> Inference:
+    """The result for n pairs whose sample correlation is tanh z."""
+    r, exact = np.tanh(z), method == "im"
     # The search scale is 2 atanh ψ.
     if exact:
         unbiased = np.tanh(z - r / (2 * (n - 1)))

@@ -8,7 +8,7 @@ from scipy.special import gammainccinv, gammaincinv
 
 from imlib.core import checks
 from imlib.core.checks import Array
-from imlib.core.inference import Inference
+from imlib.core.inference import Inference, labelled
 from imlib.core.moments import norm
 from imlib.core.significance import Significance
 from imlib.core.space import POSITIVE, Space
@@ -20,6 +20,7 @@ LENGTHS = Space(0.0, closed=True, linear=True)
 MAX_RADIUS = 1e50
 
 
+@labelled
 def norm_of_means(
     x: ArrayLike,
     *,

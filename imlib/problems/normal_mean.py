@@ -4,11 +4,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from imlib.core import checks
-from imlib.core.inference import Inference
+from imlib.core.inference import Inference, labelled
 from imlib.core.moments import moments
 from imlib.core.student import student
 
 
+@labelled
 def normal_mean(
     x: ArrayLike, *, sigma: ArrayLike | None = None, axis: int = 0, nan_policy: str = "raise"
 ) -> Inference:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from imlib.core import checks
 from imlib.core.checks import Array
-from imlib.core.inference import Inference
+from imlib.core.inference import Inference, labelled
 from imlib.core.significance import Significance
 from imlib.core.space import Space
 from imlib.likelihood.roots import modified
@@ -17,6 +17,7 @@ from imlib.problems import binomial_tails as binomial
 _RATIOS = Space(0.0, closed=True)
 
 
+@labelled
 def poisson_ratio(
     y1: ArrayLike,
     y2: ArrayLike,

@@ -6,10 +6,11 @@ from scipy.special import ndtri_exp
 
 from imlib.core import checks
 from imlib.core.checks import Array
-from imlib.core.inference import Inference
+from imlib.core.inference import Inference, labelled
 from imlib.core.significance import Significance
 
 
+@labelled
 def uniform_location(
     x: ArrayLike,
     *,

@@ -6,11 +6,11 @@ broadcasts, and none checks its input: that is the caller's job.
 """
 
 from imlib.special.beta import beta_zscore
-from imlib.special.correlation import correlation_zscore
 from imlib.special.elementary import expm1mx, half_deviance, log1pmx
 from imlib.special.gamma import gamma_zscore
 from imlib.special.noncentral import noncentral_chi_zscore
-from imlib.special.student import t_from_zscore, t_quantile, t_zscore
+from imlib.special.sample_correlation import correlation_zscore
+from imlib.special.student_t import t_from_zscore, t_quantile, t_zscore
 
 __all__ = [
     "beta_zscore",

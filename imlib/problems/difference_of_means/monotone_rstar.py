@@ -15,7 +15,7 @@ import numpy as np
 from imlib.core.checks import Array
 from imlib.core.search import Rows, find_crossing
 from imlib.likelihood.roots import correction_to, rstar
-from imlib.problems.difference_of_means import constrained_fit as two_normals
+from imlib.problems.difference_of_means import constrained_fit
 from imlib.problems.difference_of_means.constrained_fit import Pair
 
 # Logs of the loaded shift: close together where spikes occur, then out to the largest gap.
@@ -29,7 +29,7 @@ def plain_rstar(difference: Array, pair: Pair) -> Array:
     """r* as its formula gives it, where `difference` is x̄ − ȳ − ψ in standard errors."""
 
     def roots(psi: Array, *columns: Array) -> tuple[Array, Array]:
-        return two_normals.roots(-psi, Pair(*columns))
+        return constrained_fit.roots(-psi, Pair(*columns))
 
     zero = np.zeros(difference.shape)
     return rstar(roots, -difference, zero, zero + 1, pair, window=0.002)
@@ -105,11 +105,11 @@ def _dip(pair: Pair) -> Array:
 def _rise(log_shift: Array, pair: Pair) -> Array:
     """Positive where this mode has overtaken its rival and its r* is rising."""
     shift1, shift2 = _mode(np.stack([log_shift, log_shift + _STEP]), pair)
-    root, log_q = two_normals.roots_at(shift1, shift2, pair)
+    root, log_q = constrained_fit.roots_at(shift1, shift2, pair)
     here, further = root + correction_to(root, log_q)
     slope = (further - here) / _STEP
-    rival1, rival2 = two_normals.rival(shift1[0], shift2[0], pair)
-    lead = two_normals.deviance(rival1, rival2, pair) - root[0] ** 2
+    rival1, rival2 = constrained_fit.rival(shift1[0], shift2[0], pair)
+    lead = constrained_fit.deviance(rival1, rival2, pair) - root[0] ** 2
     # Losing the lead for good, to the smaller sample, is that sample's dip.
     lead[(pair.size1 >= pair.size2) & (rival2 > 1)] = np.inf
     return np.where(np.isfinite(slope), np.fmin(slope * (1 + root[0]), lead), -1.0)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from imlib.core import checks
 from imlib.core.checks import Array, Seed
-from imlib.core.inference import Inference
+from imlib.core.inference import Inference, labelled
 from imlib.core.moments import centre
 from imlib.core.significance import Significance
 from imlib.core.space import POSITIVE
@@ -27,14 +27,16 @@ GUARANTEES = {
     "r": "approximate",
     "rstar": "approximate",
     "bootstrap": "approximate",
-    "profile_im": "conservative",
+    "profile_im": "exact",
 }
+_BOUND_LEVELS = "for intervals at levels from 0.3, lower limits from 0.75 and upper ones from 0.92"
 _TINY_SHAPE = (
     "The fitted shape is so small that a sample's mean is nearly always far below the true one; "
     "a region can lie wholly above the estimate."
 )
 
 
+@labelled
 def gamma_mean(
     x: ArrayLike,
     *,
@@ -75,12 +77,12 @@ def gamma_mean(
         Between ½ and those levels, an upper limit can cover 0.0012 too little, and a lower limit
         0.053 too little (at n = 2).
     "profile_im"
-        The likelihood root, referred to its distribution given the shape fitted at ψ, which is
-        free of α. It is proved to hold its level, in fact with equality, on each side, at every
-        level, shape and n ≥ 2; and to give intervals (`imlib.problems.gamma_mean.conditional`). Only an
-        integral is computed, with a relative error under 1e-6 in either tail. At shape 1, its 95%
-        interval has 0.30 of the paper's median log(high/low) at n = 2, 0.68 at n = 3 and 0.85 at
-        n = 5.
+        The classical similar test (Lehmann and Scheffé; Jensen 1986): the likelihood root,
+        referred to its distribution given the shape fitted at ψ, which is free of α. It is exact
+        on each side, at every level, shape and n ≥ 2, and gives intervals; `conditional.py` in
+        this package has the proof. Its integral has a relative error under 1e-6 in either tail.
+        At shape 1, its 95% interval has 0.30 of the paper's median log(high/low) at n = 2, 0.68 at
+        n = 3 and 0.85 at n = 5.
     "r", "rstar"
         The likelihood root and its third-order modification (Fraser, Reid and Wong 1997). At
         shape 1 and n = 2, their 95% intervals cover 0.75 and 0.93. Data spread over so many
@@ -130,7 +132,12 @@ def gamma_mean(
         found = bootstrap(found, _simulate_roots, width=8, n_resamples=n_resamples, rng=rng)
     notes = [(error > 3, _TINY_SHAPE)]
     return Inference(
-        found, target="Gamma mean", method=method, guarantee=GUARANTEES[method], notes=notes
+        found,
+        target="Gamma mean",
+        method=method,
+        guarantee=GUARANTEES[method],
+        notes=notes,
+        caveat=_BOUND_LEVELS if method == "im" else "",
     )
 
 

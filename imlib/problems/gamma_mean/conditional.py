@@ -3,9 +3,9 @@
 Write u = log(mean/ψ), v for the dispersion, and e(u) = exp(u) - 1 - u. With ψ fixed, the model
 is an exponential family whose sufficient statistic is d = v + e(u); the profile's fitted shape is
 a function of d alone. Given d, the root r rises with u, and u has a density proportional to
-g(d - e(u))/(d - e(u)), with the g of `imlib.problems.gamma_mean.dispersion`. No shape appears in it, so the
-conditional distribution function W is exactly uniform, and the worst case over the shape costs
-nothing. This is the classical similar test of an exponential family.
+g(d - e(u))/(d - e(u)), with the g of `dispersion.py`. No shape appears in it, so the
+conditional distribution function W is exactly uniform. This is the classical similar test of an
+exponential family (Lehmann and Scheffé; Jensen 1986). It works by conditioning, not by profiling.
 
 W falls strictly as ψ rises, so its regions are intervals. Proof: in the variable v' = d - e(t),
 the tail beyond u is A/N(d), with A the integral over v' < v of g(v')/(v' |exp(t) - 1|). Moving
@@ -20,6 +20,7 @@ from functools import cache
 import numpy as np
 from scipy.special import ndtri_exp
 
+from imlib.core.blocks import blocks
 from imlib.core.checks import Array
 from imlib.core.search import Rows
 from imlib.problems.gamma_mean.dispersion import kernel_table, log_density_ratio
@@ -31,8 +32,6 @@ _DEPTH = 28.0
 _BEND = 8.0
 # From here on, the log of the tail falls by n for each unit of u, to rounding error.
 _FAR = 100.0
-# Rows integrated at once, so that their nodes stay in the processor's cache.
-_BLOCK = 100
 
 
 def conditional_zscore(sizes: Array) -> Callable[[Array, Array, Array], Array]:
@@ -43,8 +42,7 @@ def conditional_zscore(sizes: Array) -> Callable[[Array, Array, Array], Array]:
     def zscore(u: Array, dispersion: Array, size: Array) -> Array:
         near, log_tail = np.minimum(u, _FAR), np.empty(u.shape)
         which = np.searchsorted(sizes, size)
-        for first in range(0, u.size, _BLOCK):
-            rows = slice(first, first + _BLOCK)
+        for rows in blocks(u.size, 3 * _NODES):
             log_tail[rows] = _log_tail(near[rows], dispersion[rows], size[rows], table, which[rows])
         return np.where(u < 0, 1, -1) * ndtri_exp(log_tail - size * (u - near))
 

@@ -5,11 +5,12 @@ from numpy.typing import ArrayLike
 
 from imlib.core import checks
 from imlib.core.checks import Array
-from imlib.core.inference import Inference, Note
+from imlib.core.inference import Inference, Note, labelled
 from imlib.core.moments import centre, moments, norm
 from imlib.problems.ratio.fieller import fieller
 
 
+@labelled
 def ratio_of_estimates(
     numerator: ArrayLike,
     denominator: ArrayLike,
@@ -67,6 +68,7 @@ def ratio_of_estimates(
     return _infer((a, b, own, rho * first, second), df, "Ratio", "exact")
 
 
+@labelled
 def ratio_of_means(
     x: ArrayLike,
     y: ArrayLike,

@@ -18,12 +18,14 @@ from imlib.problems.correlation import correlation, correlation_from_stats
 from imlib.problems.difference_of_means import difference_of_means, difference_of_means_from_stats
 from imlib.problems.from_association import from_association
 from imlib.problems.gamma_mean import gamma_mean
+from imlib.problems.meta_analysis import meta_analysis
 from imlib.problems.norm_of_means import norm_of_means
 from imlib.problems.normal_mean import normal_mean
 from imlib.problems.on_off import on_off
 from imlib.problems.poisson_ratio import poisson_ratio
 from imlib.problems.poisson_signal import poisson_signal
 from imlib.problems.ratio import ratio_of_estimates, ratio_of_means
+from imlib.problems.two_proportions import two_proportions
 from imlib.problems.uniform_location import uniform_location
 
 __version__ = "0.2.0"
@@ -48,6 +50,7 @@ __all__ = [
     "from_model",
     "gamma_mean",
     "labelled",
+    "meta_analysis",
     "norm_of_means",
     "normal_mean",
     "on_off",
@@ -58,6 +61,7 @@ __all__ = [
     "student",
     "studies",
     "summary",
+    "two_proportions",
     "uniform_location",
 ]
 

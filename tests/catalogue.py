@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pytest
@@ -27,7 +28,8 @@ class Case:
 
     @property
     def simulated(self):
-        return self.options.get("method") == "bootstrap"
+        simulates = ("profile_im",) if self.function is imlib.meta_analysis else ("bootstrap",)
+        return self.options.get("method") in simulates
 
     def __str__(self):
         shown = [v if k == "method" else k for k, v in self.options.items() if k not in QUICK]
@@ -82,6 +84,20 @@ def channels(rng, batch):
     return tuple(rng.poisson(mean, shape) for mean in (size * rng.uniform(1, 3), 3 * size, 15))
 
 
+def tables(rng, batch, least=0):
+    """Two groups, each with at least `least` successes and as many failures."""
+    n1, n2 = rng.integers(1, rng.choice([4, 16]), (2, *batch))
+    k1, k2 = rng.binomial([n1, n2], rng.beta(0.5, 0.5))
+    return tuple(map(np.array, (k1 + least, n1 + 2 * least, k2 + least, n2 + 2 * least)))
+
+
+def studies(rng, batch, apart=0):
+    """Estimates and their errors. Set `apart`, and the variance between them is clearly not 0."""
+    count = rng.choice([2, 3, 6])
+    se = np.broadcast_to(rng.choice([0.3, 1.0, 1.5], count), (*batch, count)).copy()
+    return normal(rng, batch, count) + apart * np.arange(count), se
+
+
 def cases(function, draw, methods, has_axis=True, **options):
     for method in methods.split():
         quick = QUICK if method == "bootstrap" else {}
@@ -106,6 +122,11 @@ CASES = [
     *cases(imlib.poisson_signal, channels, "rstar r rstar_bayes bootstrap", t=3, u=15),
     *cases(imlib.on_off, two_counts, "profile_im cls r rstar", False, t=2),
     *cases(imlib.binomial_proportion, trials, "exact score wald wald_plus_two r rstar", False),
+    *cases(imlib.two_proportions, tables, "profile_im r", False),
+    *cases(imlib.two_proportions, tables, "profile_im", False, compare="ratio"),
+    *cases(imlib.two_proportions, partial(tables, least=1), "rstar", False, compare="odds_ratio"),
+    *cases(imlib.meta_analysis, studies, "profile_im r wald"),
+    *cases(imlib.meta_analysis, lambda rng, batch: studies(rng, batch, apart=30), "rstar"),
 ]
 
 

@@ -20,7 +20,7 @@ from scipy.special import ndtri, stdtrit
 from imlib.core import checks
 from imlib.core.blocks import blocks
 from imlib.core.checks import Array
-from imlib.core.inference import Inference
+from imlib.core.inference import Inference, labelled
 from imlib.core.search import find_crossing
 from imlib.core.significance import Significance
 from imlib.core.student import student
@@ -34,7 +34,7 @@ _SCAN = np.sinh(np.linspace(-4, 4, 100))  # where r* must fall, in standard erro
 _STARTS = 32  # the values of τ² among which a fit looks for modes
 
 
-@np.errstate(all="ignore")
+@labelled
 def meta_analysis(
     estimates: ArrayLike,
     se: ArrayLike,
@@ -87,7 +87,8 @@ def meta_analysis(
     checks.require(~np.any(se <= 0, axis=-1), "se must be positive")
     y, se = np.take_along_axis(np.array([y, se]), se.argsort()[None], axis=-1)
     origin, unit = y[..., 0], se[..., 0]
-    y, v = (y - y[..., :1]) / se[..., :1], (se / se[..., :1]) ** 2
+    with np.errstate(over="ignore"):
+        y, v = (y - y[..., :1]) / se[..., :1], (se / se[..., :1]) ** 2
     checks.require(~np.any(v > 1e12, axis=-1), "se must all be within a factor of 10⁶")
     checks.require(
         ~np.any(abs(y) > 1e30, axis=-1), "estimates must be within 10³⁰ se of each other"

@@ -28,7 +28,7 @@ from scipy.special import betaln, entr, logit, ndtri
 
 from imlib.core import checks
 from imlib.core.checks import Array
-from imlib.core.inference import Inference
+from imlib.core.inference import Inference, labelled
 from imlib.core.search import find_crossing
 from imlib.core.significance import Significance
 from imlib.core.space import Space
@@ -37,8 +37,6 @@ from imlib.likelihood.roots import modified
 from imlib.problems import binomial_tails as binomial
 
 MAX_TRIALS = 10**9
-MAX_ENUMERATED = 2_000
-_SIZES = "from 1 to 2,000, or to 10⁹ with method='rstar' or 'r'"
 
 _EXTRA = 1 / 3  # of a trial, added to each group with the outcome that favours the hypothesis
 _TINY = 1e-100  # stands in for a chance of 0, whose log and reciprocal are needed
@@ -53,6 +51,7 @@ class _Comparison(NamedTuple):
     chance: Callable[[Array, Array], Array]  # p₁, from θ and the angle; at −θ it is p₂
     powers: tuple[int, int]  # (a, b), where the log odds have slope 1/(pᵃqᵇ) in the link
     spacing: float  # of the knots, in units of √(1/n₁ + 1/n₂)
+    most: int = 500  # trials in a group, for the profile IM: about 5 seconds for an interval
     far: float = 30  # beyond this |θ| a chance is lost in rounding, and W is held level
     space: Space = Space(0.0, closed=True)
 
@@ -63,6 +62,7 @@ _COMPARISONS = {
         lambda theta, angle: np.maximum(theta, 0) + (1 - np.abs(theta)) * np.sin(angle) ** 2,
         (1, 1),
         0.06,
+        2_000,
         1 - 1e-12,
         Space(-1.0, 1.0, closed=True, linear=True),
     ),
@@ -78,6 +78,7 @@ _COMPARISONS = {
 }
 
 
+@labelled
 @np.errstate(all="ignore")
 def two_proportions(
     k1: ArrayLike,
@@ -98,9 +99,9 @@ def two_proportions(
         What to infer: p₁ − p₂, p₁/p₂, or the first group's odds over the second's.
     method : {"profile_im", "r", "rstar"}
         - ``"profile_im"``: the likelihood root's exact tail, at its worst case over the two
-          chances. It covers at least its level, for up to 2,000 trials in each group. The result's
-          `worst_case` tells where that case lay. A tail on the far side of the estimate counts
-          as 1, so a one-sided limit never passes the estimate.
+          chances. It covers at least its level. A group may have 2,000 trials for a difference,
+          and 500 for a ratio. The result's `worst_case` tells where that case lay. A tail on the
+          far side of the estimate counts as 1, so a one-sided limit never passes the estimate.
         - ``"r"``, ``"rstar"``: the likelihood root and its modification, for up to 10⁹ trials.
           Both are approximate, and r* needs a success and a failure in each group.
 
@@ -117,9 +118,10 @@ def two_proportions(
     given = {"k1": k1, "n1": n1, "k2": k2, "n2": n2}
     table = np.array(checks.broadcast(**{k: checks.values(k, given[k], "whole") for k in given}))
     k, n = table[::2], table[1::2]
-    most = MAX_ENUMERATED if enumerated else MAX_TRIALS
+    most = kind.most if enumerated else MAX_TRIALS
+    sizes = f"from 1 to {kind.most:,}, or to 10⁹ with method='rstar' or 'r'"
     for i, successes, trials in zip("12", k, n, strict=True):
-        checks.require_values((trials > 0) & (trials <= most), f"n{i}", trials, _SIZES)
+        checks.require_values((trials > 0) & (trials <= most), f"n{i}", trials, sizes)
         checks.require_values(successes <= trials, f"k{i}", successes, f"at most n{i}")
     space = kind.space
     estimate, start = (np.subtract(*kind.link(p)) for p in (k / n, (k + 0.5) / (n + 1)))

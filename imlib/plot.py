@@ -94,7 +94,7 @@ def band(ax: Axes, x: ArrayLike, y: ArrayLike, error: ArrayLike, method: str) ->
 
     They are shaded, or drawn as an error bar if there is only one point.
     """
-    y, error = np.asarray(y), np.asarray(error)
+    y, error = np.asarray(y), np.nan_to_num(error, posinf=0)
     look = distinct_style(ax, method)
     ax.plot(x, y, marker="o" if y.size < 15 else "", markersize=3, **look)
     if y.size > 1:

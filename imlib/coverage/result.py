@@ -1,23 +1,36 @@
 """The result of a coverage study."""
 
 import numbers
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from imlib.core import checks
 from imlib.core.checks import Array
 from imlib.core.display import escape, plain
 from imlib.core.table import Table
-from imlib.coverage.tally import Tally
+from imlib.coverage.tally import MAX_REASONS, SIDES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_SIDES = {
+_AXIS_LABELS = {
     "two_sided": "Coverage",
     "upper": "Coverage of the upper limit",
     "lower": "Coverage of the lower limit",
+    "mean_length": "Mean length",
+    "median_length": "Median length",
+}
+_FORMATS = {
+    "level": ".10g",
+    "two_sided": ".4f",
+    "upper": ".4f",
+    "lower": ".4f",
+    "standard_error": ".4f",
+    "mean_length": ".4g",
+    "median_length": ".3g",
 }
 
 
@@ -41,67 +54,67 @@ class Coverage:
 
     def __init__(
         self,
-        tallies: list[list[Tally]],
+        tallies: NDArray[Any],
         methods: tuple[str, ...] | None,
         grid: tuple[Any, ...] | None,
         levels: Array,
         lengths: bool | str,
     ) -> None:
-        self._by_method = [list(column) for column in zip(*tallies, strict=True)]
-        self._lengths = lengths
+        # `tallies` has a row for each method and a column for each point.
+        self._tallies, self._lengths = tallies, lengths
+        self._statistics = [tally.statistics() for tally in tallies.flat]
         self.methods, self.grid, self.levels = methods, grid, plain(levels)
-        self.n_resamples = tallies[0][0].size
-        self._shares = self._gather(lambda tally: tally.hits) / self.n_resamples
-        self.two_sided, self.upper, self.lower = map(self._trim, self._shares)
-        failures = np.array([[tally.failures for tally in row] for row in self._by_method])
-        self.failures = plain(failures.reshape(self._leading))
-        reasons = (reason for row in tallies for tally in row for reason in tally.reasons)
-        self.reasons = tuple(dict.fromkeys(reasons))[:5]
+        self._shape = tuple(len(axis) for axis in (methods, grid) if axis is not None)
+        self.n_resamples = tallies[0, 0].size
+        self.two_sided, self.upper, self.lower = (self._public(side)[0] for side in SIDES)
+        self.failures = plain(np.reshape([tally.failures for tally in tallies.flat], self._shape))
+        reasons = (reason for tally in tallies.flat for reason in tally.reasons)
+        self.reasons = tuple(dict.fromkeys(reasons))[:MAX_REASONS]
 
     def standard_error(self, side: str = "two_sided") -> Any:
         """The Monte Carlo error of `two_sided`, `upper` or `lower`."""
-        return self._trim(self._curves(checks.choice("side", side, _SIDES))[1])
+        return self._public(checks.choice("side", side, SIDES))[1]
 
     @property
     def mean_length(self) -> Any:
         """The mean length of the two-sided region; inf if any is unbounded."""
-        return self._trim(self._length_summary()[0])
+        return self._public("mean_length")[0]
 
     @property
     def mean_length_error(self) -> Any:
         """The Monte Carlo error of `mean_length`."""
-        return self._trim(self._length_summary()[1])
+        return self._public("mean_length")[1]
 
     @property
     def median_length(self) -> Any:
         """The median length, to 0.14%."""
-        return self._trim(self._length_summary()[2])
+        return self._public("median_length")[0]
 
     def __getitem__(self, method: str) -> "Coverage":
-        if method not in (self.methods or ()):
-            raise KeyError(f"method must be one of {self.methods or ()}, but it is {method!r}")
-        tallies = [[tally] for tally in self._by_method[(self.methods or ()).index(method)]]
-        return Coverage(tallies, None, self.grid, np.asarray(self.levels), self._lengths)
+        if not self.methods or method not in self.methods:
+            raise KeyError(f"method must be one of {self.methods}, but it is {method!r}")
+        tallies = self._tallies[[self.methods.index(method)]]
+        return Coverage(tallies, None, self.grid, self.levels, self._lengths)
 
     def table(self) -> Table:
         """One row for each method, point and level."""
-        levels, errors, rows = np.ravel(self.levels), self._curves("two_sided")[1], []
-        lengths = self._length_summary() if self._lengths else None
-        for method, point, level in np.ndindex(errors.shape):
-            row: dict[str, Any] = {"method": self.methods[method]} if self.methods else {}
-            if self.grid:
-                row["point"] = _label(self.grid[point])
-            row["level"] = levels[level]
-            row.update(zip(_SIDES, self._shares[:, method, point, level], strict=True))
-            row["standard_error"] = errors[method, point, level]
-            if lengths is not None:
-                row["mean_length"], _, row["median_length"] = lengths[:, method, point, level]
-            if np.any(self.failures):
-                row["failures"] = self._by_method[method][point].failures
-            rows.append(row)
-        formats = dict.fromkeys([*_SIDES, "standard_error"], ".4f")
-        formats.update(level=".10g", mean_length=".4g", median_length=".3g")
-        return Table(rows, formats=formats, caption=f"Coverage in {self.n_resamples:,} data sets")
+        settings = product(self.methods or [None], self.grid or [None])
+        rows = []
+        for (method, point), tally in zip(settings, self._tallies.flat, strict=True):
+            found = tally.statistics()
+            for index, level in enumerate(np.ravel(self.levels)):
+                row: dict[str, Any] = {"method": method} if self.methods else {}
+                if self.grid:
+                    row["point"] = _label(point)
+                row["level"] = level
+                row |= {side: found[side][0][index] for side in SIDES}
+                row["standard_error"] = found["two_sided"][1][index]
+                if self._lengths:
+                    row |= {key: found[key][0][index] for key in ("mean_length", "median_length")}
+                if self.reasons:
+                    row["failures"] = tally.failures
+                rows.append(row)
+        return Table(rows, formats=_FORMATS, caption=f"Coverage in {self.n_resamples:,} data sets")
 
     def plot(
         self,
@@ -111,7 +124,7 @@ class Coverage:
         ax: "Axes | None" = None,
         xlabel: str | None = None,
     ) -> "Axes":
-        """Draw each method over the grid, or over the levels, with two Monte Carlo errors shaded.
+        """Draw each method over the grid, or over the levels, with two Monte Carlo errors.
 
         Parameters
         ----------
@@ -126,8 +139,7 @@ class Coverage:
         """
         from imlib import plot
 
-        names = {**_SIDES, "mean_length": "Mean length", "median_length": "Median length"}
-        values, errors = self._curves(checks.choice("what", what, names))
+        values, errors = self._curves(checks.choice("what", what, _AXIS_LABELS))
         levels = np.ravel(self.levels).tolist()
         if level is not None and level not in levels:
             raise ValueError(f"level must be one of the study's, {levels}, but it is {level!r}")
@@ -140,39 +152,27 @@ class Coverage:
         ax = plot.axes(ax)
         for index, method in enumerate(self.methods or ("simulated",)):
             plot.band(ax, x, values[index][part], errors[index][part], str(method))
-        if what in _SIDES:
+        if what in SIDES:
             ax.plot(x, nominal, ":" if len(x) > 1 else "_", color=plot.GREY, label="nominal")
         xlabel = xlabel or ("Point of the grid" if self.grid else "Nominal level")
-        scale = " on the log scale" if self._lengths == "log" and what not in _SIDES else ""
-        ax.set(xlabel=plot.literal(xlabel), ylabel=names[what] + scale)
+        scale = " on the log scale" if self._lengths == "log" and what not in SIDES else ""
+        ax.set(xlabel=plot.literal(xlabel), ylabel=_AXIS_LABELS[what] + scale)
         ax.legend()
         return ax
 
-    @property
-    def _leading(self) -> tuple[int, ...]:
-        return tuple(len(axis) for axis in (self.methods, self.grid) if axis is not None)
-
-    def _gather(self, read: Any) -> Array:
-        """Three statistics from each tally, as (statistic, method, point, level)."""
-        return np.moveaxis(np.array([[read(t) for t in row] for row in self._by_method]), 2, 0)
-
-    def _trim(self, array: Array) -> Any:
-        return plain(array.reshape(self._leading + np.shape(self.levels)))
-
-    def _length_summary(self) -> Array:
-        if not self._lengths:
+    def _curves(self, what: str) -> Array:
+        """A statistic and its Monte Carlo error, each by method, point and level."""
+        if what not in SIDES and not self._lengths:
             raise ValueError("lengths were not measured: pass lengths=True to coverage")
-        return self._gather(Tally.length_summary)
+        by_tally = np.stack([found[what] for found in self._statistics], axis=1)
+        return by_tally.reshape(2, *self._tallies.shape, -1)
 
-    def _curves(self, what: str) -> tuple[Array, Array]:
-        """Values and their Monte Carlo errors, as (method, point, level)."""
-        if what in _SIDES:
-            shares = self._shares[list(_SIDES).index(what)]
-            return shares, np.sqrt(shares * (1 - shares) / self.n_resamples)
-        mean, error, median = self._length_summary()
-        if what == "mean_length":
-            return mean, np.where(np.isfinite(error), error, 0.0)
-        return median, np.zeros(median.shape)
+    def _public(self, what: str) -> list[Any]:
+        """The same, without the axes of settings that were not given as collections."""
+        return [
+            plain(part)
+            for part in self._curves(what).reshape(2, *self._shape, *np.shape(self.levels))
+        ]
 
     def _failure_lines(self) -> list[str]:
         heading = ["Failures count as misses. Their reasons include:"] if self.reasons else []

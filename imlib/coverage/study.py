@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from imlib.core import checks
-from imlib.core.checks import Seed
+from imlib.core.checks import Array, Seed
 from imlib.core.progress import progress as progress_bar
+from imlib.coverage.job import Infer, Job
 from imlib.coverage.result import Coverage
-from imlib.coverage.tally import Infer, Job, Tally
+from imlib.coverage.tally import Tally
 
 MAX_DATA_SETS = 10**10
 MAX_GRID = 10_000
@@ -44,9 +45,9 @@ def coverage(
     Parameters
     ----------
     simulate : callable
-        ``simulate(rng, size)`` returns `size` data sets: an array, or a tuple of arrays, with one
-        data set per row. With `grid` it is ``simulate(rng, size, point)``. With
-        ``vectorized=False`` it may be a list of data sets, of any sizes.
+        ``simulate(rng, size)`` returns `size` data sets: an array or a list with one data set per
+        row, or a tuple or dict of such. With `grid` it is ``simulate(rng, size, point)``. An array
+        that all data sets share, such as a covariate, belongs in `infer` instead.
     infer : callable, or dict of them by name
         ``infer(data)`` returns one batched `Inference`. Every method sees the same data.
     truth : float, array_like or callable
@@ -88,7 +89,11 @@ def coverage(
         raise ValueError(f"simulate must be a function of (rng, size), but it is {simulate!r}")
     if not methods or not all(map(callable, methods.values())):
         raise ValueError(f"infer must be a function or a dict of functions, but it is {infer!r}")
-    points = _points(grid)
+    points = None
+    if grid is not None:
+        points = tuple(islice(grid, MAX_GRID + 1)) if np.iterable(grid) else ()
+        if not 0 < len(points) <= MAX_GRID:
+            raise ValueError(f"grid must be a list of settings; the limit is {MAX_GRID:,} of them")
     levels = checks.values("levels", levels).copy()
     if levels.ndim > 1 or not 0 < levels.size <= MAX_LEVELS:
         raise ValueError(f"levels must be a number or a list of 1 to {MAX_LEVELS:,} of them")
@@ -100,7 +105,7 @@ def coverage(
         tuple(methods.values()),
         points,
         _truths(truth, points),
-        tuple(checks.level(level, "levels") for level in levels.flat),
+        np.array([checks.level(level, "levels") for level in levels.flat]),
         total,
         checks.whole("chunk_size", chunk_size, 1, checks.MAX_VALUES),
         int(checks.generator(rng).integers(2**63)),
@@ -113,28 +118,23 @@ def coverage(
     # takes them all at once needs little memory.
     bundle = math.ceil(math.sqrt(count * len(chunks)) / 2)
     tasks = [(point, chunks[i : i + bundle]) for point in range(count) for i in chunks[::bundle]]
-    tallies = [[Tally(levels.size) for _ in methods] for _ in range(count)]
+    tallies = [[Tally(levels.size) for _ in range(count)] for _ in methods]
+    arrived = {}
     bar = progress_bar(total * count, "data sets", show=checks.flag("progress", progress))
     with bar, closing(_run(job, tasks, workers)) as parts:
-        for (point, _), part in zip(tasks, parts, strict=True):
-            for tally, more in zip(tallies[point], part, strict=True):
-                tally.add(more)
-            bar.update(part[0].size)
+        # A map may finish tasks in any order. Adding them in one order keeps the sums the same.
+        for task in tasks:
+            while task not in arrived:
+                done, arrived[done] = next(parts)
+            for row, more in zip(tallies, arrived.pop(task), strict=True):
+                row[task[0]].add(more)
+            bar.update(more.size)
+        next(parts, None)  # joblib warns if it is closed before its end.
     names = tuple(methods) if isinstance(infer, Mapping) else None
-    return Coverage(tallies, names, points, levels, lengths)
+    return Coverage(np.array(tallies), names, points, levels, lengths)
 
 
-def _points(grid: Iterable[Any] | None) -> tuple[Any, ...] | None:
-    if grid is None:
-        return None
-    if not np.iterable(grid) or not (points := tuple(islice(grid, MAX_GRID + 1))):
-        raise ValueError(f"grid must be a list of one or more settings, but it is {grid!r}")
-    if len(points) > MAX_GRID:
-        raise ValueError(f"grid has too many points; the limit is {MAX_GRID:,}")
-    return points
-
-
-def _truths(truth: Any, points: tuple[Any, ...] | None) -> tuple[float, ...]:
+def _truths(truth: Any, points: tuple[Any, ...] | None) -> Array:
     if callable(truth):
         if points is None:
             raise ValueError("truth must be a number unless grid is given, but it is a function")
@@ -144,11 +144,11 @@ def _truths(truth: Any, points: tuple[Any, ...] | None) -> tuple[float, ...]:
         raise ValueError(
             f"truth must be one number, or one per point of grid, but has shape {truths.shape}"
         )
-    return tuple(np.broadcast_to(truths, count).tolist())
+    return np.broadcast_to(truths, count)
 
 
 def _run(job: Job, tasks: list[tuple[int, range]], workers: Any) -> Any:
-    """A generator of each task's tallies, in order. Closing it abandons the rest."""
+    """A generator of each task with its tallies. Closing it abandons the rest."""
     if callable(workers):
         return _through_map(job, tasks, workers)
     if not isinstance(workers, numbers.Integral) or workers not in (-1, *range(1, 1025)):
@@ -165,7 +165,7 @@ def _run(job: Job, tasks: list[tuple[int, range]], workers: Any) -> Any:
     return parallel(delayed(job.in_worker)(task) for task in tasks)
 
 
-def _through_map(job: Job, tasks: list[tuple[int, range]], map_: Any) -> Iterator[list[Tally]]:
+def _through_map(job: Job, tasks: list[tuple[int, range]], map_: Any) -> Iterator[Any]:
     from joblib import wrap_non_picklable_objects
 
     # The standard pickler can't send lambdas, or functions defined in a notebook.
@@ -175,5 +175,4 @@ def _through_map(job: Job, tasks: list[tuple[int, range]], map_: Any) -> Iterato
         yield from (future.result() for future in futures) if futures else parts
     finally:
         for future in futures:
-            if not future.done():
-                future.cancel()
+            future.cancel()

@@ -19,9 +19,9 @@ from imlib.core.moments import moments
 from imlib.core.search import Rows, find_crossing
 from imlib.core.significance import Significance
 from imlib.core.student import student
+from imlib.coverage.job import Infer
 from imlib.coverage.result import Coverage
 from imlib.coverage.study import coverage
-from imlib.coverage.tally import Infer
 from imlib.im.random_sets import RandomSet
 from imlib.problems.normal_mean import normal_mean
 from imlib.special import noncentral_chi_zscore, t_quantile

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tracemalloc
 from concurrent.futures import ProcessPoolExecutor
+from multiprocessing.pool import ThreadPool
 
 import numpy as np
 import pytest
@@ -188,11 +189,35 @@ def test_failures_are_counted_and_reported(vectorized):
 
 
 def test_failures_in_a_tuple_of_samples():
-    data = np.array([1, 2, 9, 3]), 5
     study = imlib.coverage(
-        lambda rng, size: data, lambda d: imlib.binomial_proportion(*d), truth=0.4, n_resamples=4
+        lambda rng, size: (np.array([1, 2, 9, 3])[:size], 5),
+        lambda data: imlib.binomial_proportion(*data),
+        truth=0.4,
+        n_resamples=4,
     )
     assert (study.failures, study.two_sided) == (1, 0.75)
+
+
+@pytest.mark.parametrize("n", [2, 20, 21])
+def test_a_shared_covariate_is_never_sliced_in_silence(n):
+    with pytest.raises(ValueError, match="what all data sets share"):
+        imlib.coverage(
+            lambda rng, size: (rng.normal(size=(size, n)), np.arange(n)),
+            lambda data: imlib.normal_mean(data[0] - data[1]),
+            truth=0,
+            n_resamples=min(n, 20),
+            vectorized=False,
+        )
+
+
+def test_a_map_may_finish_in_any_order():
+    def backwards(function, tasks):
+        return map(function, tasks[::-1])
+
+    expected = numbers(imlib.coverage(**settings()))
+    assert numbers(imlib.coverage(**settings(), workers=backwards)) == expected
+    with ThreadPool(2) as pool:
+        assert numbers(imlib.coverage(**settings(), workers=pool.imap_unordered)) == expected
 
 
 @pytest.mark.parametrize(

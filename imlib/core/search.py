@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from imlib.core.checks import Array
+from imlib.core.checks import Array, Mask
 
 Rows: TypeAlias = NDArray[np.intp]
 
@@ -124,6 +124,14 @@ def read_off(
     terms = ratios.prod(axis=-1) * offsets
     sound = (np.abs(np.vecdot(terms, f)) < 1e-12 * scale) & (f[:, 0] < 0) & (f[:, -1] > 0)
     return start + terms.sum(axis=-1) if sound.all() else None
+
+
+def never_rises(values: Array, slack: Array | float = 0.0) -> Mask:
+    """Whether each column stays within `slack` of the least value before it, ignoring NaN.
+
+    This is the one test by which a W that should fall with ψ, and doesn't, is refused.
+    """
+    return np.asarray(~(values - np.fmin.accumulate(values) > slack).any(axis=0))
 
 
 def _middle(left: Array, right: Array, start: Array, scale: Array) -> Array:

@@ -1,6 +1,7 @@
 """`from_association` against closed forms, on awkward pivots, and in coverage studies."""
 
 import math
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import stats
+from scipy.stats.contingency import odds_ratio
 
 import imlib
 from imlib import from_association
@@ -288,3 +290,78 @@ def test_any_location_scale_and_start(centre, scale, start, level):
 def test_an_empty_start_is_refused():
     with pytest.raises(ValueError, match="start must hold a guess"):
         from_association(lambda psi: -psi, stats.norm(), start=[])
+
+
+@pytest.mark.parametrize("k", [0, 3, 5])
+@pytest.mark.parametrize(("odds", "bounds"), [(abs, POSITIVE), (np.exp, None)])
+def test_a_family_that_aborts_at_vast_odds(k, odds, bounds):
+    def family(psi):
+        assert np.all(odds(psi) < 1e100)
+        return stats.nchypergeom_fisher(30, 15, 5, odds(psi))
+
+    result = from_association(lambda psi: k, family, start=1, bounds=bounds)
+    expected = odds_ratio([[k, 5 - k], [15 - k, 10 + k]]).confidence_interval()
+    assert_allclose(odds(ends(result)), expected, rtol=1e-6)
+    assert result.plausibility(math.inf) == pytest.approx(float(k == 5), abs=1e-12)
+    assert "95%" in repr(result)
+
+
+def test_a_result_refuses_a_pivot_that_has_changed():
+    x, df = X.copy(), np.array(4.0)
+    for changing in x, df:
+        result = from_association(lambda psi: x.mean() - psi, stats.t(df), start=0)
+        result.interval()
+        changing += 0.001
+        for question in result.interval, lambda r=result: r.pvalue(5), lambda r=result: r.zscore(5):
+            with pytest.raises(ValueError, match="has changed since"):
+                question()
+
+
+def test_the_warning_filters_are_left_alone():
+    filters = warnings.filters
+
+    def pivot(psi):
+        seen.append(warnings.filters is filters)
+        return 3 - psi
+
+    seen = []
+    from_association(pivot, T4, start=0).interval()
+    assert all(seen)
+
+
+@pytest.mark.parametrize(("level", "rank"), [(0.95, 25), (0.9, 50), (0.998, 1)])
+def test_a_simulator_gives_the_order_statistics_of_its_draws(level, rank):
+    draws = np.sort(np.random.default_rng(1).standard_t(4, 999))
+    result = from_association(
+        lambda psi: (MEAN - psi) / ERROR,
+        simulate=lambda rng, size: rng.standard_t(4, size),
+        start=0,
+        n_resamples=999,
+        rng=1,
+    )
+    assert_allclose(ends(result, level), MEAN - ERROR * draws[[-rank, rank - 1]], atol=1e-5)
+    assert result.pvalue(-1e9, "greater") == pytest.approx(1 / 1000)
+    with pytest.raises(ValueError, match="n_resamples of at least"):
+        result.interval(0.999)
+
+
+def test_simulated_ties_belong_to_both_tails():
+    result = from_association(
+        lambda m: np.sum(X > m), simulate=lambda rng, size: np.arange(size), start=5, n_resamples=9
+    )
+    assert [result.pvalue(5, "less"), result.pvalue(5, "greater")] == pytest.approx([0.5, 0.7])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({}, "either auxiliary or simulate"),
+        ({"auxiliary": T4, "simulate": abs}, "either auxiliary or simulate"),
+        ({"simulate": T4}, "simulate must be a function"),
+        ({"simulate": lambda rng, size: rng.normal()}, "must return 9,999 numbers"),
+        ({"simulate": lambda rng, size: np.full(size, np.nan)}, "simulate.*NaN"),
+    ],
+)
+def test_a_bad_simulator(options, message):
+    with pytest.raises(ValueError, match=message):
+        from_association(lambda psi: -psi, start=0, **options)

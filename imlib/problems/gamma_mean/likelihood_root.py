@@ -7,6 +7,7 @@ shape is fitted from the dispersion about ψ, which is v + exp(u) - 1 - u.
 import numpy as np
 
 from imlib.core.checks import Array, Mask
+from imlib.core.search import never_rises
 from imlib.likelihood.roots import rstar, signed_root
 from imlib.problems.gamma_mean.dispersion import (
     dispersion_range,
@@ -50,8 +51,7 @@ def rstar_is_monotone(dispersion: Array, size: Array, error: Array) -> Mask:
         doubtful = ~monotone
         v, n, error = (a[doubtful] for a in (dispersion, size, error))
         curve = [rstar(roots, np.full(v.shape, u), 0 * v, error, (v, n)) for u in _TURNING_GRID]
-        slopes = np.diff(curve, axis=0) / np.diff(_TURNING_GRID)[:, None]
-        monotone[doubtful] = slopes.min(axis=0) > _LEAST_SLOPE
+        monotone[doubtful] = never_rises(_LEAST_SLOPE * _TURNING_GRID[:, None] - curve)
     return monotone
 
 

@@ -23,7 +23,7 @@ from imlib.core.inference import Inference
 TIE = 1e-9
 """Counts repeat the observed root, up to rounding. A root this close to it is in its tail."""
 
-_PEAKS = 4  # how many of the highest peaks among the candidates are climbed
+_PEAKS = 3  # how many of the highest peaks among the candidates are climbed
 _SHRINK = 5  # each parabola is this many times narrower than the last
 
 
@@ -126,7 +126,9 @@ def supremum(
         # A candidate is no peak if either neighbour is higher.
         peaks = values.copy()
         peaks[1:][values[1:] < values[:-1]] = peaks[:-1][values[:-1] < values[1:]] = -np.inf
-        places, step = np.argsort(peaks, axis=0)[-_PEAKS:].astype(float), 1.0
+        # Each is climbed from both sides, since it may be two peaks close together.
+        highest, step = np.argsort(peaks, axis=0)[-_PEAKS:], 0.5
+        places = np.concatenate([highest - step, highest + step])
         for _ in range(refinements):
             places = places.clip(step, count - 1 - step)
             left, middle, right = function(np.array([places - step, places, places + step]))

@@ -8,6 +8,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from imlib.core.display import counted
+
 Array: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
@@ -178,6 +180,7 @@ def samples(
     """
     omit = choice("nan_policy", nan_policy, ("raise", "omit")) == "omit"
     arrays = {name: _sample(name, value, axis, omit, kind) for name, value in data.items()}
+    enough = counted(least, "observation")
     lengths = {name: array.shape[-1] for name, array in arrays.items()}
     if paired and len(set(lengths.values())) > 1:
         found = " and ".join(f"{name} has {length}" for name, length in lengths.items())
@@ -186,8 +189,7 @@ def samples(
     for name, array in arrays.items():
         if lengths[name] < least:
             raise ValueError(
-                f"{name} needs at least {_observations(least)} along axis {axis}, "
-                f"but has {lengths[name]}"
+                f"{name} needs at least {enough} along axis {axis}, but has {lengths[name]}"
             )
         if array.shape[:-1] != batch:
             require_size(name, math.prod(batch) * lengths[name])
@@ -199,13 +201,9 @@ def samples(
         for name, array in arrays.items():
             require(
                 np.count_nonzero(array == array, axis=-1) >= least,
-                f"{name} needs at least {_observations(least)} once missing values are omitted",
+                f"{name} needs at least {enough} once missing values are omitted",
             )
     return list(arrays.values())
-
-
-def _observations(count: int) -> str:
-    return "1 observation" if count == 1 else f"{count} observations"
 
 
 def _sample(name: str, value: ArrayLike, axis: int, omit: bool, kind: Kind) -> Array:
@@ -270,12 +268,21 @@ def pair(name: str, value: Any, form: str = "(low, high)") -> tuple[Any, Any]:
     return first, second
 
 
+def ends(name: str, value: Any, form: str = "(low, high)") -> list[Array]:
+    """The two ends of a range, or of an array of ranges, at one shape."""
+    low, high = (values(name, end, "number") for end in pair(name, value, form))
+    low, high = broadcast(low=low, high=high)
+    if (low > high).any():
+        raise ValueError(f"{name} must have low ≤ high, but it is {value!r}")
+    return [low, high]
+
+
 def bounds(name: str, value: Any) -> tuple[float, float]:
     """The ends of a range. None stands for no bounds at all, or for none on one side."""
-    ends = (None, None) if value is None else pair(name, value)
+    given = (None, None) if value is None else pair(name, value)
     low, high = (
         np.asarray(side * math.inf) if end is None else values(name, end, "number")
-        for side, end in zip((-1, 1), ends, strict=True)
+        for side, end in zip((-1, 1), given, strict=True)
     )
     if low.ndim or high.ndim or not low < high:
         raise ValueError(f"{name} must be two numbers with low < high, but it is {value!r}")

@@ -200,12 +200,8 @@ class Inference:
         return compare(self, ax=ax, **options)
 
     def _ends(self, assertion: Assertion) -> tuple[Array, Array]:
-        ends = checks.pair("assertion", assertion, "(low, high) or a Region")
-        low, high = (checks.values("assertion", end, "number") for end in ends)
-        shapes = {"its low end": low.shape, "its high end": high.shape, "the batch": self.shape}
-        checks.common_shape(shapes)
-        if (low > high).any():
-            raise ValueError(f"assertion must have low ≤ high, but it is {assertion!r}")
+        low, high = checks.ends("assertion", assertion, "(low, high) or a Region")
+        checks.common_shape({"assertion": low.shape, "the batch": self.shape})
         return low, high
 
     def _greatest(self, pieces: list[tuple[Array, Array]], closed: bool) -> Array:

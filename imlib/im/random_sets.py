@@ -57,7 +57,7 @@ class Intervals:
 
     def plausibility_of(self, assertion: tuple[ArrayLike, ArrayLike]) -> Any:
         """The share of intervals that touch a closed assertion: (2.3)."""
-        low, high = _ends("assertion", assertion)
+        low, high = checks.ends("assertion", assertion)
         begun = np.searchsorted(np.sort(self.low), high, side="right")
         finished = np.searchsorted(np.sort(self.high), low, side="left")
         return plain((begun - finished) / len(self))
@@ -67,7 +67,7 @@ class Intervals:
         # An interval that runs to infinity still lies inside a ray that does.
         lows, highs = np.nan_to_num(self.low), np.nan_to_num(self.high)
         share = np.vectorize(lambda low, high: np.mean((lows > low) & (highs < high)), "d")
-        return plain(share(*_ends("assertion", assertion)))
+        return plain(share(*checks.ends("assertion", assertion)))
 
     def restrict(self, bounds: tuple[float, float], rule: str) -> "Intervals":
         """Keep to the possible values of the parameter, by one of the two rules of §2.1.
@@ -76,7 +76,7 @@ class Intervals:
         rule "elastic" stretches it just far enough to reach the nearer bound, which is then its
         only possible value.
         """
-        low, high = _ends("bounds", bounds)
+        low, high = checks.ends("bounds", bounds)
         if low.ndim:
             raise ValueError(f"bounds must be two numbers, but it is {bounds!r}")
         kept = (self.high >= low) & (self.low <= high)
@@ -158,11 +158,3 @@ def _uniform(name: str, value: ArrayLike) -> Array:
     u = checks.values(name, value)
     checks.require_values((u >= 0) & (u <= 1), name, u, "from 0 to 1")
     return u
-
-
-def _ends(name: str, pair: tuple[ArrayLike, ArrayLike]) -> tuple[Array, Array]:
-    low, high = (checks.values(name, end, "number") for end in checks.pair(name, pair))
-    low, high = checks.broadcast(low=low, high=high)
-    if (low > high).any():
-        raise ValueError(f"{name} must have low ≤ high, but it is {pair!r}")
-    return low, high

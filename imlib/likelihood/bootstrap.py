@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from imlib.core import checks
+from imlib.core.blocks import blocks
 from imlib.core.checks import Array, Seed
 from imlib.core.significance import Significance
 
@@ -32,7 +33,7 @@ def bootstrap(
     Parameters
     ----------
     first_order : Significance
-        The observed root r, as its score.
+        The observed root r, as its z-score.
     simulate_roots : callable
         ``simulate_roots(psi, rng, size, *row)`` draws `size` data sets from the fit at one ψ of
         the data set with statistics `row`, and returns their roots at that ψ. `rng` starts in
@@ -48,16 +49,15 @@ def bootstrap(
     work = total * first_order.estimate.size
     checks.require_size("n_resamples times the batch", work, MAX_SIMULATED, "simulated data sets")
     seeds = checks.generator(rng).integers(2**53, size=first_order.shape).astype(float)
-    step = max(_VALUES_AT_ONCE // width, 1)
 
     def zscore(psi: Array, seeds: Array, *data: Array) -> tuple[Array, Array]:
         observed = np.asarray(first_order.zscore(psi, *data))
         counts = np.zeros((2, psi.size))
         for i, root in enumerate(observed):
             row = [column[i] for column in data]
-            for first in range(0, total, step):
-                stream = np.random.default_rng([int(seeds[i]), first])
-                roots = simulate_roots(psi[i], stream, min(step, total - first), *row)
+            for block in blocks(total, width, _VALUES_AT_ONCE):
+                stream = np.random.default_rng([int(seeds[i]), block.start])
+                roots = simulate_roots(psi[i], stream, block.stop - block.start, *row)
                 if np.isnan(root) or np.isnan(roots).any():
                     counts[:, i] = np.nan
                     break

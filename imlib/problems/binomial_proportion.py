@@ -1,10 +1,8 @@
 """A binomial proportion."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betainccinv, betaincinv, ndtri
+from scipy.special import betainccinv, betaincinv
 
 from imlib.core import checks
 from imlib.core.checks import Array
@@ -14,7 +12,6 @@ from imlib.core.space import Space
 from imlib.likelihood.roots import modified
 from imlib.problems import binomial_tails as binomial
 
-_METHODS = ("exact", "score", "wald", "wald_plus_two", "r", "rstar")
 _UNIT = Space(0.0, 1.0, closed=True)
 # With more trials SciPy's beta quantiles lose digits; near k = 1000 they can lose them all.
 _TRUSTED_TRIALS = 10**4
@@ -32,8 +29,8 @@ def binomial_proportion(k: ArrayLike, n: ArrayLike, *, method: str = "exact") ->
         Successes and trials, up to 10¹⁵. Arrays are a batch. Only "exact" needs whole numbers.
     method : {"exact", "score", "wald", "wald_plus_two", "r", "rstar"}
         "exact" is Clopper and Pearson's interval, conservative by proof. The others are
-        approximate: Wilson's; Wald's; Wald's after adding one success and one failure; and the
-        two likelihood roots. r* is r when every trial, or none, succeeds.
+        approximate: Wilson's, from the score test; Wald's; Wald's after adding one success and one
+        failure; and the two likelihood roots. r* is r when every trial, or none, succeeds.
 
     Examples
     --------
@@ -49,13 +46,8 @@ def binomial_proportion(k: ArrayLike, n: ArrayLike, *, method: str = "exact") ->
     if method == "wald_plus_two":
         k, n = k + 1, n + 2
     failures = n - k
-    others: dict[str, tuple[ZScore, Callable[..., Array] | None]] = {
-        "exact": (_exact, _exact_limit if (n <= _TRUSTED_TRIALS).all() else None),
-        "score": (_wilson, _wilson_limit),
-        "r": (_root, None),
-        "rstar": (_root, None),
-    }
-    zscore, limit = others.get(method, (_wald, _wald_limit))
+    zscore = _METHODS[method]
+    limit = _exact_limit if exact and (n <= _TRUSTED_TRIALS).all() else None
     spread, start = binomial.log_odds_error(k, failures), (k + 0.5) / (n + 1)
     significance = Significance(
         zscore, (k.copy(), failures), k / n, spread, _UNIT, start, limit, cheap=True
@@ -97,25 +89,17 @@ def _wilson(p: Array, successes: Array, failures: Array) -> Array:
     return np.where(excess == 0, 0, excess / np.sqrt(p * (1 - p)) * np.sqrt(n))
 
 
-def _wilson_limit(tail: float, side: int, successes: Array, failures: Array) -> Array:
-    n, z = successes + failures, -side * ndtri(tail)
-    larger = successes + z**2 / 2 + abs(z) * np.sqrt(successes * failures / n + z**2 / 4)
-    # The smaller root comes from the product of the two, which spares it a cancellation.
-    if z < 0:
-        return successes / n * successes / larger
-    return np.where(failures > 0, larger / (n + z**2), 1.0)
-
-
-def _wald_estimate(successes: Array, failures: Array) -> tuple[Array, Array]:
-    n = successes + failures
-    return successes / n, np.sqrt(successes * failures / n) / n
-
-
 def _wald(p: Array, successes: Array, failures: Array) -> Array:
-    estimate, error = _wald_estimate(successes, failures)
-    return np.where(p == estimate, 0, (estimate - p) / error)
+    n = successes + failures
+    excess = successes / n - p
+    return np.where(excess == 0, 0, excess / np.sqrt(successes * failures / n) * n)
 
 
-def _wald_limit(tail: float, side: int, successes: Array, failures: Array) -> Array:
-    estimate, error = _wald_estimate(successes, failures)
-    return estimate - side * ndtri(tail) * error
+_METHODS: dict[str, ZScore] = {
+    "exact": _exact,
+    "score": _wilson,
+    "wald": _wald,
+    "wald_plus_two": _wald,
+    "r": _root,
+    "rstar": _root,
+}

@@ -7,8 +7,7 @@ import numpy as np
 
 from imlib.core.checks import Array
 from imlib.likelihood.roots import signed_root
-from imlib.problems.gamma_mean.shape import log_ratio
-from imlib.special import beta_zscore, half_deviance
+from imlib.special import beta_zscore, half_deviance, log_ratio
 
 BOUNDARY_NOTE = "A count of 0 puts the estimate at an end, where r* is not defined: r is used."
 ROOT_NOTE = "With a count of 0, r is far from normal and its region is too short. Use 'exact'."

@@ -73,7 +73,9 @@ def norm_of_means(
     with np.errstate(over="ignore"):
         length, sigma = checks.broadcast(x=norm(x), sigma=sigma)
         radius = length / sigma
-    checks.require(radius <= MAX_RADIUS, "x must have a length of at most 1e50 times sigma")
+    checks.require(
+        radius <= MAX_RADIUS * (1 + 1e-12), "x must have a length of at most 1e50 times sigma"
+    )
     if method == "bayes":
         significance, guarantee = _posterior(radius, n, sigma), "none"
     else:

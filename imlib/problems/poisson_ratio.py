@@ -59,7 +59,7 @@ def poisson_ratio(
     with np.errstate(all="ignore"):
         balance = first / second
         estimate = np.where(empty, 1.0, y1 / y2 / balance)
-    comparable = (balance >= 1e-100) & (balance <= 1e100)
+    comparable = abs(np.log10(first) - np.log10(second)) <= 100 + 1e-9
     checks.require_values(comparable, "exposure[0] / exposure[1]", balance, "from 1e-100 to 1e100")
     significance = Significance(
         _given_total(binomial.exact if exact else binomial.root),

@@ -6,7 +6,7 @@ broadcasts, and none checks its input: that is the caller's job.
 """
 
 from imlib.special.beta import beta_zscore
-from imlib.special.elementary import expm1mx, half_deviance, log1pmx
+from imlib.special.elementary import expm1mx, half_deviance, log_ratio
 from imlib.special.gamma import gamma_zscore
 from imlib.special.noncentral import noncentral_chi_zscore
 from imlib.special.sample_correlation import correlation_zscore
@@ -18,7 +18,7 @@ __all__ = [
     "expm1mx",
     "gamma_zscore",
     "half_deviance",
-    "log1pmx",
+    "log_ratio",
     "noncentral_chi_zscore",
     "t_from_zscore",
     "t_quantile",

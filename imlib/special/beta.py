@@ -6,11 +6,11 @@ from scipy import special
 
 from imlib.special.elementary import Floats, as_floats, expm1mx, stirling_error
 
-# SciPy's tails underflow, or lose digits on the way, somewhat beyond this score.
+# SciPy's tails underflow, or lose digits on the way, somewhat beyond this z-score.
 FAR_ZSCORE = 30.0
 # So far out, the continued fractions for the tails settle within this many terms.
 FRACTION_TERMS = 10
-# From this shape on, the saddlepoint score is right to 1e-9, and SciPy is slow or inaccurate.
+# From this shape on, the saddlepoint z-score is right to 1e-9, and SciPy is slow or inaccurate.
 LARGE_SHAPE = 1e5
 
 
@@ -54,7 +54,7 @@ def beta_zscore(
 
 
 def _tail_zscore(zscore: Floats, x: Floats, y: Floats, a: Floats, b: Floats) -> Floats:
-    """Mend the scores that SciPy's lower tail can't give, for x <= y."""
+    """Mend the z-scores that SciPy's lower tail can't give, for x <= y."""
     upper = zscore > 0
     zscore[upper] = -special.ndtri(special.betaincc(a[upper], b[upper], x[upper]))
     inside = (x > 0) & (a > 0) & (b > 0)
@@ -63,14 +63,10 @@ def _tail_zscore(zscore: Floats, x: Floats, y: Floats, a: Floats, b: Floats) -> 
     if np.count_nonzero(large):
         zscore[large] = _saddlepoint_zscore(x[large], y[large], a[large], b[large])
     if np.count_nonzero(far):
-        sign = np.where(upper[far], -1, 1)
-        (x_far, y_far), (a_far, b_far) = (
-            np.where(upper[far], (second[far], first[far]), (first[far], second[far]))
-            for first, second in ((x, y), (a, b))
-        )
-        log_kernel = beta_log_kernel(x_far, y_far, a_far, b_far, np.log(x_far), np.log(y_far))
-        log_tail = log_kernel - np.log(beta_fraction(x_far, y_far, a_far, b_far))
-        zscore[far] = sign * special.ndtri_exp(log_tail)
+        point = x[far], y[far], a[far], b[far]
+        log_kernel = beta_log_kernel(*point, np.log(x[far]), np.log(y[far]))
+        log_tail = log_kernel - np.log(beta_fraction(*point, upper[far]))
+        zscore[far] = -np.sign(zscore[far]) * special.ndtri_exp(log_tail)
     zscore[(x == 0) | (b == 0)] = -np.inf
     zscore[a == 0] = np.inf
     return zscore
@@ -79,11 +75,10 @@ def _tail_zscore(zscore: Floats, x: Floats, y: Floats, a: Floats, b: Floats) -> 
 def _drop(x: Floats, y: Floats, a: Floats, b: Floats, log_x: Floats, log_y: Floats) -> Floats:
     """Return how far a log x + b log y lies below its maximum."""
     excess = b * x - a * y
-    log_ratios = (
-        np.where(np.abs(change) < 0.5, special.log1p(change), log + np.log1p(odds))
-        for change, log, odds in ((excess / a, log_x, b / a), (-excess / b, log_y, a / b))
-    )
-    return a * expm1mx(next(log_ratios)) + b * expm1mx(next(log_ratios))
+    # The logs of x and of y over their values at the maximum.
+    first = np.where(np.abs(excess) < a / 2, special.log1p(excess / a), log_x + np.log1p(b / a))
+    second = np.where(np.abs(excess) < b / 2, special.log1p(-excess / b), log_y + np.log1p(a / b))
+    return a * expm1mx(first) + b * expm1mx(second)
 
 
 def beta_log_kernel(
@@ -94,11 +89,12 @@ def beta_log_kernel(
     return stirling - 0.5 * np.log(2 * np.pi * (1 / a + 1 / b)) - _drop(x, y, a, b, log_x, log_y)
 
 
-def beta_fraction(x: Floats, y: Floats, a: Floats, b: Floats) -> Floats:
-    """Return the kernel over I_x(a, b), far in the lower tail.
+def beta_fraction(x: Floats, y: Floats, a: Floats, b: Floats, upper: ArrayLike = False) -> Floats:
+    """Return the kernel over the lower tail I_x(a, b), or over the `upper` one, far out in it.
 
     This is DiDonato and Morris's continued fraction, whose terms don't cancel at large shapes.
     """
+    x, y, a, b = np.where(upper, (y, x, b, a), (x, y, a, b))
     shortfall = a * y - b * x + 1
     rest = np.zeros_like(x)
     for m in range(FRACTION_TERMS, 0, -1):

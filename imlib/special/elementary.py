@@ -20,7 +20,7 @@ def as_floats(*values: ArrayLike) -> tuple[Floats, ...]:
     return arrays if len({a.shape for a in arrays}) == 1 else np.broadcast_arrays(*arrays)
 
 
-def blocks(chosen: NDArray[np.bool_]) -> list[NDArray[np.intp]]:
+def in_groups(chosen: NDArray[np.bool_]) -> list[NDArray[np.intp]]:
     """Return the chosen positions, in groups whose quadrature nodes fit the processor's cache."""
     (rows,) = chosen.nonzero()
     return [rows[first : first + 800] for first in range(0, rows.size, 800)]
@@ -46,17 +46,10 @@ def expm1mx(x: ArrayLike) -> Floats:
     return value[()]
 
 
-def log1pmx(x: ArrayLike) -> Floats:
-    """Return log(1 + x) - x, to full relative accuracy near 0.
-
-    Examples
-    --------
-    >>> print(f"{log1pmx(1e-20):.6e}")
-    -5.000000e-41
-    """
-    x = np.asarray(x, dtype=float)
-    log = special.log1p(x)
-    return np.where(x < 1, -expm1mx(log), np.minimum(log, 1e3) - x)[()]
+def log_ratio(x: Floats, y: Floats) -> Floats:
+    """Return log(x / y), whether the two are close or their ratio overflows."""
+    excess = (x - y) / y
+    return np.where(np.abs(excess) < 0.5, np.log1p(excess), np.log(x) - np.log(y))
 
 
 def half_deviance(count: ArrayLike, mean: ArrayLike) -> Floats:

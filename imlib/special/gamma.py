@@ -4,11 +4,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from imlib.special.beta import FAR_ZSCORE, FRACTION_TERMS, LARGE_SHAPE, saddlepoint_zscore
+from imlib.special.beta import FAR_ZSCORE, LARGE_SHAPE, beta_fraction, saddlepoint_zscore
 from imlib.special.elementary import Floats, as_floats, expm1mx, stirling_error
 
 # exp of anything within this, times any allowed shape, is an ordinary float.
 _LOG_RANGE = 600.0
+# Gamma(a) is b times Beta(a, b), to rounding error, when b is this large.
+_VAST_SHAPE = 1e100
 
 
 def gamma_zscore(log_ratio: ArrayLike, a: ArrayLike) -> Floats:
@@ -16,7 +18,7 @@ def gamma_zscore(log_ratio: ArrayLike, a: ArrayLike) -> Floats:
 
     The point is given by the log of its ratio to the mean, which neither underflows at a tiny
     shape nor rounds to the mean at a huge one. Shapes may run from 1e-9 to 1e20. A finite
-    `log_ratio` has a finite score, which stops growing near the largest float.
+    `log_ratio` has a finite z-score, which stops growing near the largest float.
 
     Examples
     --------
@@ -38,13 +40,11 @@ def gamma_zscore(log_ratio: ArrayLike, a: ArrayLike) -> Floats:
 
 
 def _tail_zscore(zscore: Floats, x: Floats, log_ratio: Floats, a: Floats) -> Floats:
-    """Mend the scores that SciPy's lower tail can't give."""
+    """Mend the z-scores that SciPy's lower tail can't give."""
     upper = zscore > 0
     zscore[upper] = -special.ndtri(special.gammaincc(a[upper], x[upper]))
-    vanishing = log_ratio <= -_LOG_RANGE
     for route, chosen in (
-        (_far_lower_zscore, (zscore < -FAR_ZSCORE) | (vanishing & (a < LARGE_SHAPE))),
-        (_far_upper_zscore, zscore > FAR_ZSCORE),
+        (_far_zscore, (np.abs(zscore) > FAR_ZSCORE) | (log_ratio <= -_LOG_RANGE)),
         (_saddlepoint_zscore, a >= LARGE_SHAPE),
         (_leading_zscore, (log_ratio > 100) | (log_ratio < -1e100)),
     ):
@@ -54,31 +54,14 @@ def _tail_zscore(zscore: Floats, x: Floats, log_ratio: Floats, a: Floats) -> Flo
     return zscore
 
 
-def _log_kernel(log_ratio: Floats, a: Floats) -> Floats:
-    """Return the log of x^a exp(-x) / Γ(a + 1)."""
+def _far_zscore(log_ratio: Floats, a: Floats) -> Floats:
+    """Return the z-score far out in either tail, from the beta distribution's fraction."""
+    # The log of x^a exp(-x) / Γ(a + 1). At a tiny shape Stirling's form would round it away.
     stirling = -a * expm1mx(log_ratio) - 0.5 * np.log(2 * np.pi * a) - stirling_error(a)
-    # At a tiny shape the kernel is close to 1, and Stirling's form would round its log away.
     direct = a * (np.log(a) + log_ratio - np.exp(log_ratio)) - special.gammaln(1 + a)
-    return np.where(a < 1, direct, stirling)
-
-
-def _far_lower_zscore(log_ratio: Floats, a: Floats) -> Floats:
-    x = a * np.exp(log_ratio)
-    rest = np.zeros_like(x)
-    for m in range(FRACTION_TERMS, 0, -1):
-        width = a + (2 * m - 1)
-        term = m * x / width
-        denominator = m + term + (a + m) / (width + 2) * (width + 2 - x)
-        rest = (a + (m - 1)) / width * x * term / (denominator + rest)
-    return special.ndtri_exp(_log_kernel(log_ratio, a) - np.log1p(rest / a - x / (a + 1)))
-
-
-def _far_upper_zscore(log_ratio: Floats, a: Floats) -> Floats:
-    excess = a * np.expm1(log_ratio) + 1
-    rest = np.zeros_like(a)
-    for m in range(FRACTION_TERMS, 0, -1):
-        rest = m * (a - m) / (excess + 2 * m + rest)
-    return -special.ndtri_exp(_log_kernel(log_ratio, a) - np.log((excess + rest) / a))
+    beta = as_floats(a * np.exp(log_ratio) / _VAST_SHAPE, 1, a, _VAST_SHAPE)
+    log_fraction = np.log(beta_fraction(*beta, upper=log_ratio > 0) / a)
+    return -np.sign(log_ratio) * special.ndtri_exp(np.where(a < 1, direct, stirling) - log_fraction)
 
 
 def _saddlepoint_zscore(log_ratio: Floats, a: Floats) -> Floats:

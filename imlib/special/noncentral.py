@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from imlib.special.elementary import Floats, as_floats, blocks, expm1mx
+from imlib.special.elementary import Floats, as_floats, expm1mx, in_groups
 from imlib.special.gamma import gamma_zscore
 
 # The curvature at the saddlepoint from which the contour's far side is negligible.
@@ -46,7 +46,7 @@ def noncentral_chi_zscore(radius: ArrayLike, df: ArrayLike, norm: ArrayLike) -> 
             (_lower_series_zscore, ~curved & lower),
             (_upper_series_zscore, ~curved & ~lower),
         ):
-            for rows in blocks(ordinary & chosen):
+            for rows in in_groups(ordinary & chosen):
                 zscore[rows] = route(radius[rows], df[rows] / 2, norm[rows])
     return zscore.reshape(arrays[0].shape)[()]
 

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from imlib.special.elementary import Floats, as_floats, blocks, stirling_error
+from imlib.special.elementary import Floats, as_floats, in_groups, stirling_error
 
 # The integral stops where the log density has fallen this far.
 _DROP = 28.0
@@ -40,7 +40,7 @@ def correlation_zscore(z: ArrayLike, n: ArrayLike, zeta: ArrayLike) -> Floats:
         zscore = z - zeta
     finite = np.isfinite(zscore)
     for size in n[:1] if (n == n[:1]).all() else np.unique(n):
-        for rows in blocks(finite & (n == size)):
+        for rows in in_groups(finite & (n == size)):
             side = np.copysign(1, zscore[rows])
             log_tail = _log_upper_tail(side * zscore[rows], float(size), side * zeta[rows])
             zscore[rows] = -side * special.ndtri_exp(log_tail)
@@ -75,7 +75,8 @@ def _hypergeometric_polynomial(n: float) -> list[float]:
 
     The function has a branch point at s² = 0, but in s it is analytic well beyond [0, 1].
     """
-    x, fit = _interpolation()
+    points = np.polynomial.chebyshev.chebpts1(_DEGREE + 1)
+    x = 1 - (points + 1) ** 2 / 4
     if n < 30:
         values = special.hyp2f1(0.5, 0.5, n - 0.5, x)
     else:
@@ -84,14 +85,8 @@ def _hypergeometric_polynomial(n: float) -> list[float]:
     below, above = stirling_error(np.array([n - 1, n - 0.5]))
     log_ratio = 0.5 - (n - 1) * math.log1p(0.5 / (n - 1)) + below - above
     constant = (n - 2) / math.sqrt(2 * math.pi * (n - 1)) * math.exp(log_ratio)
-    return (constant * (fit @ (values - 1) + (np.arange(_DEGREE + 1) == _DEGREE))).tolist()
-
-
-@cache
-def _interpolation() -> tuple[Floats, Floats]:
-    """Return 1 - s² at Chebyshev's points, and the matrix from values there to coefficients."""
-    points = np.cos(np.pi * (np.arange(_DEGREE + 1) + 0.5) / (_DEGREE + 1))
-    return 1 - (points + 1) ** 2 / 4, np.linalg.inv(np.vander(points))
+    # Fitting only the small part keeps its digits.
+    return (constant * np.polyadd(np.linalg.solve(np.vander(points), values - 1), [1])).tolist()
 
 
 @cache

@@ -7,8 +7,6 @@ from scipy import special
 from imlib.special.beta import FAR_ZSCORE, beta_fraction, beta_log_kernel
 from imlib.special.elementary import Floats, as_floats
 
-# With this many degrees of freedom, z² = df log(1 + t²/df) to rounding error.
-_HUGE_DF = 1e17
 # SciPy squares t.
 _HUGE_T = 1e150
 
@@ -16,7 +14,7 @@ _HUGE_T = 1e150
 def t_zscore(t: ArrayLike, df: ArrayLike) -> Floats:
     """Return the z-score of Student's distribution function at t.
 
-    The degrees of freedom may be any positive number, or inf.
+    The degrees of freedom may be any positive number up to 1e15, or inf.
 
     Examples
     --------
@@ -28,13 +26,12 @@ def t_zscore(t: ArrayLike, df: ArrayLike) -> Floats:
         return t * np.ones(df.shape)
     size = np.abs(t)
     zscore = -special.ndtri(_lower_tail(-size, df))
-    settled = (zscore < FAR_ZSCORE) & (df < _HUGE_DF)
-    if np.count_nonzero(settled) < settled.size:
+    if np.count_nonzero(zscore >= FAR_ZSCORE):
         zscore, size, df = as_floats(zscore, size, df)
         zscore = np.where(df == np.inf, size, zscore)
-        rest = ~settled & (df < np.inf) & (size < np.inf) & (size > 0)
-        if np.count_nonzero(rest):
-            zscore[rest] = _far_zscore(np.log(size[rest]), df[rest])
+        far = (zscore >= FAR_ZSCORE) & (df < np.inf) & (size < np.inf)
+        with np.errstate(all="ignore"):
+            zscore[far] = -special.ndtri_exp(_log_tail(np.log(size[far]), df[far])[0])
     return np.copysign(zscore, t)
 
 
@@ -78,13 +75,13 @@ def _lower_tail(t: Floats, df: Floats) -> Floats:
 
 
 def _upper_quantile(tail: Floats, z: Floats, df: Floats) -> Floats:
-    """Return the t >= 0 with this upper tail, whose score is z."""
+    """Return the t >= 0 with this upper tail, whose z-score is z."""
     if _all_normal(df):
         return z * np.ones(df.shape)
     # SciPy's inverse has few digits in some versions and fails far out in all, so it is checked.
     t = special.stdtrit(df, tail)
     settled = np.abs(_lower_tail(t, df) - tail) < 1e-13 * tail
-    settled &= (z > 0) & (z < FAR_ZSCORE) & (df < _HUGE_DF)
+    settled &= (z > 0) & (z < FAR_ZSCORE)
     if np.count_nonzero(settled) == settled.size:
         return -t
     t, z, df = as_floats(t, z, df)
@@ -101,7 +98,7 @@ def _newton_quantile(z: Floats, df: Floats) -> Floats:
     with np.errstate(all="ignore"):
         growth = np.minimum(z * z / df, 1e4)
         log_t = np.log(z) + 0.5 * (growth + np.log(special.exprel(-growth)))
-        active = (df < _HUGE_DF) & (log_t < 710)
+        active = log_t < 710
         for _ in range(50):
             if not np.count_nonzero(active):
                 break
@@ -126,11 +123,3 @@ def _log_tail(log_t: Floats, df: Floats) -> tuple[Floats, Floats]:
         log_slope[far] = np.log(2 * beta_fraction(x[far], y[far], a[far], b[far]))
         log_tail[far] = log_kernel[far] - log_slope[far]
     return log_tail, log_slope
-
-
-def _far_zscore(log_t: Floats, df: Floats) -> Floats:
-    with np.errstate(all="ignore"):
-        log_odds = 2 * log_t - np.log(df)
-        limit = np.sqrt(df) * np.sqrt(np.logaddexp(0, log_odds))
-        limit = np.where(log_odds < -40, np.exp(log_t), limit)
-        return np.where(df < _HUGE_DF, -special.ndtri_exp(_log_tail(log_t, df)[0]), limit)

@@ -76,3 +76,13 @@ def test_rstar_is_monotone_at_fractional_counts(k):
 def test_impossible_counts(k, n, message):
     with pytest.raises(ValueError, match=message):
         binomial_proportion(k, n)
+
+
+def test_a_count_that_misses_a_whole_number_by_rounding():
+    expected = binomial_proportion([7, 29, 7], [100, 100, 7]).interval()
+    assert (
+        binomial_proportion([0.07 * 100, 0.29 * 100, 0.07 * 100], [100, 100, 7]).interval()
+        == expected
+    )
+    with pytest.raises(ValueError, match=r"whole number.*7\.0000001"):
+        binomial_proportion(7.0000001, 100)

@@ -41,3 +41,10 @@ def test_only_the_roots_take_fractional_counts():
         poisson_ratio(12.4, 3)
     with pytest.raises(ValueError, match=r"exposure\[1\] must be positive"):
         poisson_ratio(1, 3, exposure=(1, 0))
+
+
+@pytest.mark.parametrize("exposure", [(1e-50, 1e50), (1e50, 1e-50), (1e-97, 1e3)])
+def test_exposures_at_the_stated_limit(exposure):
+    expected = np.array(poisson_ratio(7, 3).interval()) * exposure[1] / exposure[0]
+    found = poisson_ratio(7, 3, exposure=exposure).interval()
+    np.testing.assert_allclose(found, expected, rtol=1e-9)

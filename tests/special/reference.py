@@ -1,4 +1,4 @@
-"""Normal scores in high precision, by routes that share nothing with imlib.special."""
+"""Z-scores in high precision, by routes that share nothing with imlib.special."""
 
 import mpmath as mp
 import pytest
@@ -7,7 +7,7 @@ precise = mp.workdps(45)
 
 
 def matches(found, expected):
-    """Whether a score is close enough for seven digits of p down to 1e-300, and 1e-10 beyond."""
+    """Whether a z-score is close enough for seven digits of p down to 1e-300, and 1e-10 beyond."""
     return found == pytest.approx(float(expected), abs=2e-9, rel=1e-10 * (abs(expected) > 38))
 
 

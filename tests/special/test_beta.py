@@ -21,7 +21,7 @@ def test_against_mpmath(a, b):
         small = mp.mpf(min(x, y))
         expected = reference.beta_zscore(mp.log(small / (1 - small)) * (1 if x < y else -1), a, b)
         found = beta_zscore(x, a, b, y)
-        # The last bit of x is worth this much of the score.
+        # The last bit of x is worth this much of the z-score.
         rounding = 4e-16 * np.sqrt(min(a, b))
         assert reference.matches(found, expected) or abs(found - expected) < rounding, log_odds
         assert beta_zscore(y, b, a, x) == pytest.approx(-found, abs=1e-11)

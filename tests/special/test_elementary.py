@@ -2,7 +2,7 @@ import mpmath as mp
 import numpy as np
 import pytest
 
-from imlib.special import expm1mx, half_deviance, log1pmx
+from imlib.special import expm1mx, half_deviance
 from imlib.special.elementary import stirling_error
 
 SIZES = [1e-150, 1e-20, 1e-8, 1e-3, 0.0299, 0.0301, 0.1, 0.5, 0.999999]
@@ -12,12 +12,10 @@ SIZES = [1e-150, 1e-20, 1e-8, 1e-3, 0.0299, 0.0301, 0.1, 0.5, 0.999999]
 @mp.workdps(400)
 def test_differences_keep_their_digits(x):
     assert expm1mx(x) == pytest.approx(float(mp.expm1(x) - x), rel=3e-14, abs=0)
-    assert log1pmx(x) == pytest.approx(float(mp.log1p(x) - x), rel=3e-14, abs=0)
 
 
 def test_differences_at_their_ends():
     assert expm1mx([-np.inf, -1e300, 0, 800, np.inf]).tolist() == [np.inf, 1e300, 0, np.inf, np.inf]
-    assert log1pmx([-1, 0, 1e300, np.inf]).tolist() == [-np.inf, 0, -1e300, -np.inf]
 
 
 @pytest.mark.parametrize("count", [1e-300, 1e-12, 0.5, 7, 1e6, 1e15])

@@ -6,12 +6,12 @@ from scipy import special
 from imlib.special import t_from_zscore, t_quantile, t_zscore
 from tests.special import reference
 
-DEGREES = [0.05, 1, 2, 4.5, 30, 1e3, 1e6, 1e12, 1e18]
+DEGREES = [0.05, 1, 2, 4.5, 30, 1e3, 1e6, 1e12, 1e15]
 
 
 @pytest.mark.parametrize("df", DEGREES)
 @reference.precise
-def test_score_against_mpmath(df):
+def test_zscore_against_mpmath(df):
     for t in [1e-9, 1e-4, 0.7, 3, 29, 31, 60, 1e4, 1e30, 1e160, 1e308]:
         log_odds, half = mp.log(df / mp.mpf(t) ** 2), mp.mpf(df) / 2
         expected = -reference.zscore(mp.ncdf(reference.beta_zscore(log_odds, half, 0.5)) / 2)
@@ -19,8 +19,8 @@ def test_score_against_mpmath(df):
         assert t_zscore(-t, df) == -t_zscore(t, df)
 
 
-@pytest.mark.parametrize("df", [*DEGREES, 1e300, np.inf])
-def test_from_score_inverts_the_score(df):
+@pytest.mark.parametrize("df", [*DEGREES, np.inf])
+def test_from_zscore_inverts_the_zscore(df):
     z = np.concatenate([[0], np.geomspace(1e-12, 1e5, 300)])
     t = t_from_zscore(z, df)
     finite = z < t_zscore(np.finfo(float).max, df)

@@ -13,10 +13,11 @@ from imlib.core.moments import moments
 from imlib.core.significance import Significance
 from imlib.core.student import student
 from imlib.problems.difference_of_means import constrained_fit, sharper_bound
-from imlib.problems.difference_of_means.monotone_rstar import MonotoneRstar
+from imlib.problems.difference_of_means.monotone_rstar import find_dips, monotone_rstar
 
 # A sample with less than this part of the standard error counts as constant.
 _NEGLIGIBLE = 1e-50
+_PROVED_LEVELS = "for intervals, and for limits at levels from 0.5"
 
 
 class Summary(NamedTuple):
@@ -72,7 +73,8 @@ def difference_of_means(
     Difference of means, by marginal IM
       estimate    1.4436
       95% region  [-0.42711, 3.3144]
-      guarantee   conservative: covers at the stated level or more
+      guarantee   conservative: covers at the stated level or more for intervals, and for
+                  limits at levels from 0.5
     >>> imlib.difference_of_means(x, y, method="rstar").interval()
     [-0.38672, 3.274]
     """
@@ -132,6 +134,7 @@ def _infer(data: Summary, method: str) -> Inference:
         target="Difference of means",
         method=method,
         guarantee=guarantee,
+        caveat=_PROVED_LEVELS if guarantee == "conservative" else "",
         notes=[(data.error_x == 0, f"x {note}"), (data.error_y == 0, f"y {note}")],
     )
 
@@ -184,12 +187,13 @@ def _r(data: Summary) -> Significance:
 
 
 def _rstar(data: Summary) -> Significance:
-    def zscore(psi: Array, estimate: Array, error: Array, rows: Array) -> Array:
-        return root((estimate - psi) / error, rows.astype(np.intp))
+    def zscore(
+        psi: Array, estimate: Array, error: Array, gaps: Array, floors: Array, *pair: Array
+    ) -> Array:
+        return monotone_rstar((estimate - psi) / error, constrained_fit.Pair(*pair), gaps, floors)
 
-    root = MonotoneRstar(_pair(data))
-    rows = np.arange(data.estimate.size, dtype=float).reshape(data.estimate.shape)
-    columns = (data.estimate, data.error, rows)
+    pair = _pair(data)
+    columns = (data.estimate, data.error, *find_dips(pair), *pair)
     return Significance(zscore, columns, data.estimate, data.error, cheap=True)
 
 

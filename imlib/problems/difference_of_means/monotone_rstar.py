@@ -12,6 +12,7 @@ one. That shift gives the rest of the fit explicitly, so the search for dips run
 
 import numpy as np
 
+from imlib.core.blocks import blocks
 from imlib.core.checks import Array
 from imlib.core.search import Rows, find_crossing
 from imlib.likelihood.roots import correction_to, rstar
@@ -35,37 +36,28 @@ def plain_rstar(difference: Array, pair: Pair) -> Array:
     return rstar(roots, -difference, zero, zero + 1, pair, window=0.002)
 
 
-class MonotoneRstar:
-    """The monotone r* of a batch. Each data set's dips are found once, when they first matter."""
+def monotone_rstar(difference: Array, pair: Pair, gaps: Array, floors: Array) -> Array:
+    """The r* nearest 0 at or beyond each `difference`, given what `find_dips` found."""
+    gap = np.abs(difference)
+    ahead = np.where(gaps >= gap[:, None], floors, np.inf).min(axis=1)
+    return np.copysign(np.minimum(plain_rstar(gap, pair), ahead), difference)
 
-    def __init__(self, pair: Pair) -> None:
-        self._pair = Pair(*(np.ravel(column) for column in pair))
-        # For each data set and loaded sample, on either side of the dip: the gap, and r* there.
-        self._gaps, self._floors = np.full((2, self._pair.size1.size, 4), np.inf)
-        self._known = (self._pair.scale1 == 0) | (self._pair.scale2 == 0)
-        # No dip is below the one-sample r* of the smaller sample at a shift of 1.
-        least = np.minimum(self._pair.size1, self._pair.size2)
-        root = np.sqrt(least * np.log(2))
-        self._safe = root + np.log(np.sqrt(least) / 2 / root) / root
 
-    def __call__(self, difference: Array, rows: Rows) -> Array:
-        """The monotone r* of the data sets numbered `rows`."""
-        gap = np.abs(difference)
-        size = plain_rstar(gap, _take(self._pair, rows))
-        wanted = np.unique(rows[(size > self._safe[rows]) & ~self._known[rows]])
-        if wanted.size:
-            self._find_dips(wanted)
-        ahead = np.where(self._gaps[rows] >= gap[:, None], self._floors[rows], np.inf)
-        return np.copysign(np.minimum(size, ahead.min(axis=1)), difference)
+@np.errstate(all="ignore")
+def find_dips(pair: Pair) -> Array:
+    """The gaps just to each side of each sample's dip, and r* there; NaN where it has none.
 
-    def _find_dips(self, rows: Rows) -> None:
-        pair = _take(self._pair, rows)
-        both = Pair(*np.concatenate([pair, pair.swapped()], axis=1))
-        gaps = (_dip(both).reshape(2, -1).T[..., None] * _EITHER_SIDE).reshape(-1, 4)
-        which, slot = np.nonzero(np.isfinite(gaps))
-        self._gaps[rows[which], slot] = gaps[which, slot]
-        self._floors[rows[which], slot] = plain_rstar(gaps[which, slot], _take(pair, which))
-        self._known[rows] = True
+    The result's axes are those two, the batch's, and one for the four places.
+    """
+    flat = Pair(*map(np.ravel, pair))
+    found = gaps, floors = np.full((2, flat.size1.size, 4), np.nan)
+    for block in blocks(len(gaps), 4):
+        part = _take(flat, block)
+        both = Pair(*np.concatenate([part, part.swapped()], axis=1))
+        gaps[block] = (_dip(both).reshape(2, -1).T[..., None] * _EITHER_SIDE).reshape(-1, 4)
+    rows, places = np.nonzero(np.isfinite(gaps))
+    floors[rows, places] = plain_rstar(gaps[rows, places], _take(flat, rows))
+    return found.reshape(2, *pair.size1.shape, 4)
 
 
 def _dip(pair: Pair) -> Array:
@@ -75,7 +67,9 @@ def _dip(pair: Pair) -> Array:
     """
     low, high = np.full((2, pair.size1.size), np.nan)
     # A sample that is both the larger and the harder to move is never the loaded one.
-    (rows,) = np.nonzero((pair.size1 < pair.size2) | (_stiffness(pair) <= 1))
+    # If either sample is constant, there is only ever one mode.
+    loaded = (pair.size1 < pair.size2) | (_stiffness(pair) <= 1)
+    (rows,) = np.nonzero(loaded & (pair.scale1 * pair.scale2 > 0))
     nodes = np.broadcast_to(_NODES, (rows.size, _NODES.size))
     for _ in range(_ZOOMS + 1):
         rise = _rise(nodes, Pair(*(column[rows, None] for column in pair)))
@@ -126,5 +120,5 @@ def _stiffness(pair: Pair) -> Array:
     return pair.size1 * pair.scale2 / (pair.size2 * pair.scale1)
 
 
-def _take(pair: Pair, rows: Rows) -> Pair:
+def _take(pair: Pair, rows: Rows | slice) -> Pair:
     return Pair(*(column[rows] for column in pair))

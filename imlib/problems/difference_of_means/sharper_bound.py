@@ -1,18 +1,30 @@
 """The profile IM for the difference of two normal means.
 
-Each sample's t statistic has an exactly z-score zₖ. The statistic is the least z₁² + z₂² over
-means that differ by ψ, and its signed root is referred to N(0, 1). So the limit at the normal
-quantile z lies at the greatest e₁t₁(z₁) + e₂t₂(z₂) on the circle z₁² + z₂² = z², where eₖ is a
-standard error and tₖ turns a score back into t.
+Each sample's t statistic has a z-score zₖ that is exactly standard normal. The statistic is the
+least z₁² + z₂² over means that differ by ψ, and its signed root is referred to N(0, 1). So the
+limit at the normal quantile z lies at the greatest e₁t₁(z₁) + e₂t₂(z₂) on the circle
+z₁² + z₂² = z², where eₖ is a standard error and tₖ turns a z-score back into t.
 
-Proof that each tail is at most Φ(−z), for z ≥ 0, any sizes and any variances. Fix a point
-(z₁, z₂) ≥ 0 of the circle. With sₖ the true standard errors, a miss on one side needs
-s₁A₁ + s₂A₂ < 0, where Aₖ = tₖ(zₖ)Uₖ − Nₖ, Nₖ is standard normal and Uₖ is eₖ/sₖ. Uₖ is the norm of
-a normal vector, so Aₖ is a convex function of one, and by Ehrhard's inequality
-Gₖ(a) = Φ⁻¹(P(Aₖ ≤ a)) is concave. Also Gₖ(0) = −zₖ. The tangent at 0 gives Aₖ ≥ (Zₖ + zₖ)/Gₖ′(0),
-where the Zₖ = Gₖ(Aₖ) are independent standard normals. So a miss needs Σ cₖ(Zₖ + zₖ) < 0, with
-cₖ = sₖ/Gₖ′(0). The direction of c moves continuously within the quadrant as the point does, so
-at some point the two are parallel, and there this event has probability Φ(−z).
+Proof that each tail is at most Φ(−z), for z ≥ 0, any sizes and any variances.
+
+1. Fix a point (z₁, z₂) ≥ 0 of the circle. With sₖ the true standard errors, a miss on one side
+   needs s₁A₁ + s₂A₂ < 0, where Aₖ = tₖ(zₖ)Uₖ − Nₖ, Nₖ is standard normal and Uₖ is eₖ/sₖ.
+2. Uₖ is the norm of a normal vector, so Aₖ is a convex function of one, and by Ehrhard's inequality
+   Gₖ(a) = Φ⁻¹(P(Aₖ ≤ a)) is concave. Also Gₖ(0) = −zₖ.
+3. Nₖ is independent of Uₖ, so Aₖ has the density E φ(a − tₖ(zₖ)Uₖ). That is positive, and smooth in
+   a and zₖ. So Gₖ is smooth, and Gₖ′(0) is positive and continuous in zₖ.
+4. The tangent at 0 gives Aₖ ≥ (Zₖ + zₖ)/Gₖ′(0), where the Zₖ = Gₖ(Aₖ) are independent standard
+   normals. So a miss needs Σ cₖ(Zₖ + zₖ) < 0, with cₖ = sₖ/Gₖ′(0).
+5. The direction of c moves continuously within the quadrant as the point does, so at some point
+   the two are parallel. There this event has probability Φ(−z).
+
+Banerjee (1960), and McCullough, Gurland and Rosenberg (1960), proved that the half-length
+√(e₁²t₁(z)² + e₂²t₂(z)²) is conservative, and it has most of the gain over Hsu's. This one is never
+longer. It is enough that t(z)/z rises: then tₖ(zₖ) ≤ tₖ(z)zₖ/z, and the Cauchy–Schwarz inequality
+does the rest. To see that it rises, fix c > 0, and let T have Student's distribution.
+The log of the ratio of the density of T/c to the normal one is convex in x², so
+the densities cross at most twice for x > 0, and the distribution functions, which agree at 0 and
+at infinity, cross at most once. T has the heavier tail, so t(z) − cz changes sign only upwards.
 """
 
 import numpy as np

@@ -17,8 +17,8 @@ from imlib.likelihood.roots import modified
 from imlib.problems.gamma_mean import likelihood_root as gamma
 from imlib.problems.gamma_mean.bound import adjusted_shape, bound_zscore, stretch
 from imlib.problems.gamma_mean.conditional import conditional_zscore
-from imlib.problems.gamma_mean.shape import fit_shape, log_ratio
-from imlib.special import expm1mx, gamma_zscore
+from imlib.problems.gamma_mean.shape import fit_shape
+from imlib.special import expm1mx, gamma_zscore, log_ratio
 
 Result = TypeVar("Result")
 

@@ -83,9 +83,3 @@ def fit_shape(dispersion: Floats) -> tuple[Floats, Floats, Floats]:
     which = np.arange(3).reshape((3,) + (1,) * dispersion.ndim)
     scaled, information, remainder = look_up(_fits(), dispersion, which)
     return scaled / dispersion, information, remainder
-
-
-def log_ratio(mean: Floats, psi: Floats) -> Floats:
-    """Return log(mean/ψ), whether the two are close or their ratio overflows."""
-    excess = (mean - psi) / psi
-    return np.where(np.abs(excess) < 0.5, np.log1p(excess), np.log(mean) - np.log(psi))

@@ -53,8 +53,9 @@ def ratio_of_estimates(
     errors = checks.pair("se", se, "(numerator's, denominator's)")
     rho = checks.values("correlation", correlation)
     checks.require_values(np.abs(rho) <= 1, "correlation", rho, "from -1 to 1")
-    df = checks.values("df", np.inf if df is None else df, "number").copy()
+    df = checks.values("df", np.inf if df is None else df, "number")
     checks.require_values(df > 0, "df", df, "positive")
+    df = np.where(df > checks.MAX_COUNT, np.inf, df)  # Such a t is normal to ten digits.
     a, b, first, second, rho, _ = checks.broadcast(
         numerator=checks.values("numerator", numerator),
         denominator=checks.values("denominator", denominator),

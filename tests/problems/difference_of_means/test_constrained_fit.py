@@ -11,7 +11,7 @@ from scipy.special import expit, ndtri
 import imlib
 from imlib.problems.difference_of_means import constrained_fit as two_normals
 from imlib.problems.difference_of_means.constrained_fit import Pair
-from imlib.problems.difference_of_means.monotone_rstar import MonotoneRstar, plain_rstar
+from imlib.problems.difference_of_means.monotone_rstar import find_dips, monotone_rstar, plain_rstar
 
 SIZES = st.sampled_from([2, 3, 4, 5, 8, 20, 200, 10**5])
 
@@ -89,7 +89,7 @@ def test_monotone_rstar_is_the_least_value_further_out(size1, size2, where, widt
     close = np.geomspace(0.1, 30 * (one.scale1[0] + one.scale2[0]), 4000)
     gap = np.union1d(close, np.geomspace(1e-4, 1e99, 1000))
     plain = plain_rstar(gap, pairs(size1, size2, ratio, gap.size))
-    found = MonotoneRstar(one)(gap, np.zeros(gap.size, int))
+    found = monotone_rstar(gap, pairs(size1, size2, ratio, gap.size), *find_dips(one))
     assert np.all(np.diff(found) > -1e-9)
     # It leaves r* only to stay level, at a height to which r* returns.
     lowered = np.flatnonzero(found < plain - 1e-9)

@@ -1,17 +1,14 @@
-"""Coverage in the model of Poisson channels: the talk's Table 3, and its figure against ψ."""
+"""The talk's Table 3, printed and recomputed, for the notebook talk/7 and the scorecard."""
 
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from imlib.core.checks import Array, Seed
 from imlib.core.inference import Inference
 from imlib.core.table import Row, Table
-from imlib.coverage.result import Coverage
 from imlib.coverage.study import coverage
 from imlib.problems.poisson_signal import poisson_signal
 
@@ -29,8 +26,7 @@ SIGNAL = 2.0
 """The true ψ in Table 3."""
 
 
-@dataclass(frozen=True)
-class Experiment:
+class Experiment(NamedTuple):
     """Each channel's true background β and efficiency γ, and its exposures t and u."""
 
     background: Array
@@ -44,25 +40,16 @@ class Experiment:
         means = gamma * psi + beta, beta * self.t, gamma * self.u
         return tuple(rng.poisson(mean, (size, mean.size)) for mean in means)
 
-    def infer(self, counts: tuple[Any, ...], method: str = "rstar") -> Inference:
+    def infer(self, counts: Any, method: str) -> Inference:
         """`poisson_signal` for such counts, with ψ free to be negative."""
         return poisson_signal(
             *counts, t=self.t, u=self.u, method=method, nonnegative=False, axis=-1
         )
 
-    def coverage(
-        self, signals: Sequence[float], methods: Sequence[str], **options: Any
-    ) -> Coverage:
-        """Coverage at each true signal. `options` go to `imlib.coverage`."""
-        infer = {method: partial(self.infer, method=method) for method in methods}
-        return coverage(self.simulate, infer, grid=signals, truth=signals, **options)
-
 
 _STEPS = np.arange(10.0)
 TEN_CHANNELS = Experiment(0.2 + 0.1 * _STEPS, 0.2 + 0.05 * _STEPS, 15 + 2 * _STEPS, 50 + 5 * _STEPS)
 """The settings of Table 3."""
-ONE_CHANNEL = Experiment(*np.array([[3.0], [1.0], [3.3], [10.0]]))
-"""Our settings for the figure of coverage against ψ. The talk does not give its own."""
 
 
 def table3(
@@ -85,7 +72,7 @@ def table3(
     Table
         A row for each `probability` and `method`, with the `printed` and `recomputed` coverage
         and the latter's `standard_error`. Bold cells differ from the probability by more than
-        simulation error, which is the talk's rule.
+        two standard errors, a rule that gives the talk's own bold cells.
 
     Examples
     --------
@@ -94,9 +81,10 @@ def table3(
     >>> bool(all(abs(table["recomputed"] - table["probability"]) < 4 * table["standard_error"]))
     True
     """
-    study = TEN_CHANNELS.coverage(
-        [SIGNAL],
-        list(PRINTED),
+    study = coverage(
+        partial(TEN_CHANNELS.simulate, psi=SIGNAL),
+        {method: partial(TEN_CHANNELS.infer, method=method) for method in PRINTED},
+        truth=SIGNAL,
         levels=PROBABILITIES,
         n_resamples=n_resamples,
         rng=rng,
@@ -107,8 +95,8 @@ def table3(
             "probability": probability,
             "method": method,
             "printed": printed[i],
-            "recomputed": float(study[method].upper[0, i]),
-            "standard_error": float(study[method].standard_error("upper")[0, i]),
+            "recomputed": float(study[method].upper[i]),
+            "standard_error": float(study[method].standard_error("upper")[i]),
         }
         for i, probability in enumerate(PROBABILITIES)
         for method, printed in PRINTED.items()
@@ -116,12 +104,8 @@ def table3(
     sizes = {"printed": PRINTED_RESAMPLES, "recomputed": study.n_resamples}
 
     def bold(row: Row, column: str) -> bool:
-        return column in sizes and off_nominal(row[column], row["probability"], sizes[column])
+        p = row["probability"]
+        return column in sizes and abs(row[column] - p) > 2 * np.sqrt(p * (1 - p) / sizes[column])
 
     caption = f"Coverage of upper limits in {study.n_resamples:,} ten-channel data sets"
     return Table(rows, formats=".4f", bold=bold, caption=caption)
-
-
-def off_nominal(share: float, probability: float, size: int) -> bool:
-    """Whether a share of `size` data sets is more than two standard errors from `probability`."""
-    return abs(share - probability) > 2 * math.sqrt(probability * (1 - probability) / size)

@@ -1,16 +1,17 @@
-"""The coverage of `on_off`, from a sum over all counts, with no Monte Carlo error."""
+"""The coverage of `on_off`, from a sum over all counts, with no Monte Carlo error.
+
+This serves the notebooks beyond/counting_experiment and beyond/sharper_intervals.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import gammaln, xlogy
+from scipy.stats import poisson
 
-from imlib.core import checks
 from imlib.core.checks import Array
 from imlib.problems.on_off import on_off
 
-MAX_PAIRS = 10**7
 _NEGLECTED = 1e-15
 
 
@@ -39,7 +40,6 @@ def exact_coverage(
     ----------
     signal, background : array_like
         The true ψ and β. They broadcast, and each result has their shape, then that of `levels`.
-        Up to 10⁷ pairs of counts may be likely.
     t, method
         As in `on_off`.
     levels : array_like
@@ -53,39 +53,24 @@ def exact_coverage(
     >>> [f"{exact_coverage(1.36, 0, 1, method=m).upper:.3f}" for m in ("r", "profile_im")]
     ['0.743', '1.000']
     """
-    signal, background = checks.broadcast(
-        signal=checks.values("signal", signal, "count"),
-        background=checks.values("background", background, "count"),
-    )
-    levels = checks.values("levels", levels)
-    alphas = np.array([1 - checks.level(level, "levels") for level in levels.flat])
-    t = float(checks.values("t", t, "positive"))
+    signal, background = np.broadcast_arrays(signal, background)
+    alphas = 1 - np.ravel(levels)
     misses = np.empty((3, *signal.shape, alphas.size))
     for psi in np.unique(signal):
         # The p-values do not depend on the true background, so one table serves them all.
         here = signal == psi
-        means = psi + background[here], t * background[here]
-        ranges = [_likely_counts(mean) for mean in means]
-        checks.require_size(
-            "the sum", len(ranges[0]) * len(ranges[1]), MAX_PAIRS, "pairs of counts"
-        )
-        on, off = map(np.array, ranges)
+        on, first = _likely_counts(psi + background[here])
+        off, second = _likely_counts(t * background[here])
         result = on_off(on[:, None], off, t=t, method=method)
-        first, second = _chances(on, means[0]), _chances(off, means[1])
-        for side, pvalues in enumerate(result.significance.pvalues(psi)):
+        for side, pvalues in enumerate(result.significance.pvalues(np.asarray(psi, float))):
             sums = [((first @ (pvalues <= alpha)) * second).sum(axis=1) for alpha in alphas]
             misses[side, here] = np.transpose(sums)
-    return Shares(*(1 - misses.reshape(3, *signal.shape, *levels.shape)))
+    return Shares(*1 - misses.reshape(3, *signal.shape, *np.shape(levels)))
 
 
-def _likely_counts(means: Array) -> range:
-    """By Bernstein's inequality, each tail beyond these has less than the neglected chance."""
-    exponent = -np.log(_NEGLECTED)
-    reach = np.sqrt(2 * exponent * means)
-    return range(
-        int(max((means - reach).min(), 0)), int((means + reach).max() + exponent * 2 / 3) + 1
+def _likely_counts(means: Array) -> tuple[Array, Array]:
+    """The counts that are worth summing over, and their chances under each mean."""
+    counts = np.arange(
+        poisson.ppf(_NEGLECTED, means.min()), poisson.isf(_NEGLECTED, means.max()) + 1
     )
-
-
-def _chances(counts: Array, means: Array) -> Array:
-    return np.exp(xlogy(counts, means[:, None]) - means[:, None] - gammaln(counts + 1))
+    return counts, poisson.pmf(counts, means[:, None])

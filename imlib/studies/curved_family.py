@@ -3,64 +3,23 @@
 Two exponential samples have rates θ and 1/θ. The product A = √(S₁S₂) of their sums is free of θ.
 Given A = a, the pivot U = log θ + ½ log(S₁/S₂) has log density (n₁ − n₂)u − 2a cosh u, which is
 also the log likelihood. So r* and the bootstrap can be held against the exact conditional answer.
+
+This serves the notebooks talk/4 and talk/5.
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
-from imlib.core import checks
 from imlib.core.checks import Array
-from imlib.core.inference import Inference
-from imlib.core.search import Rows, find_crossing
-from imlib.core.significance import Significance
-from imlib.core.space import POSITIVE
-from imlib.likelihood.roots import modified, rstar, signed_root
-from imlib.special import expm1mx
+from imlib.likelihood.roots import correction_to, signed_root
 from imlib.studies.accuracy import RATIO
-from imlib.studies.exponential_rates import Sizes, check_samples
-from imlib.studies.quadrature import average, chance_at_most, zscore_above
+from imlib.studies.quadrature import chance_at_most, quantile
 
-
-def reciprocal_rates(
-    sums: tuple[ArrayLike, ArrayLike], sizes: Sizes, *, method: str = "rstar"
-) -> Inference:
-    """Infer θ from exponential samples of rates θ and 1/θ, by "rstar", "r" or "exact".
-
-    "exact" conditions on the ancillary, and is exact by proof. r* comes from the tangent
-    exponential model of Davison's talk. `sums` and `sizes` are as in `rate_difference`.
-
-    Examples
-    --------
-    >>> reciprocal_rates((1.5, 12), (3, 12)).interval()
-    [0.68022, 2.0703]
-    """
-    checks.choice("method", method, ("rstar", "r", "exact"))
-    (s1, s2), (n1, n2) = check_samples(sums, sizes)
-    a, offset, excess = np.sqrt(s1) * np.sqrt(s2), (np.log(s1) - np.log(s2)) / 2, n1 - n2
-
-    def roots(theta: Array, a: Array, offset: Array) -> tuple[Array, Array]:
-        return _roots(np.log(theta) + offset, a, excess)
-
-    def zscore(theta: Array, a: Array, offset: Array) -> Array:
-        if method != "exact":
-            return roots(theta, a, offset)[0]
-        density = partial(_log_density, a=a, excess=excess)
-        return zscore_above(density, *_peak(a, excess), np.log(theta) + offset)
-
-    mode, width = _peak(a, excess)
-    significance = Significance(
-        zscore, (a, offset), np.exp(mode - offset), width, POSITIVE, reach=50
-    )
-    return Inference(
-        modified(significance, roots) if method == "rstar" else significance,
-        target="Rate θ",
-        method=method,
-        guarantee="exact" if method == "exact" else "approximate",
-    )
+# Values of log A, in standard deviations from its centre.
+_GRID = np.linspace(-14, 7, 29)
 
 
 def conditional_errors(
@@ -70,47 +29,38 @@ def conditional_errors(
 
     The log of A is `given` standard deviations from its centre. The keys are "r", "bootstrap" and
     "rstar". As r is a pivot here, the ideal bootstrap is exact when A is not held fixed.
+
+    Examples
+    --------
+    >>> [f"{errors[0]:.0e}" for errors in conditional_errors([4]).values()]
+    ['-3e-03', '2e-03', '7e-05']
     """
-    z = -ndtri(checks.level(level))
-    found = [_errors(checks.whole("ns", n, 2, 10**5), z, given) for n in ns]
-    return dict(zip(("r", "bootstrap", "rstar"), np.transpose(found) - level, strict=True))
+    misses = np.transpose([_misses(n, RATIO * n, -ndtri([level]), given) for n in ns])
+    return dict(zip(("r", "bootstrap", "rstar"), 1 - level - misses, strict=True))
 
 
-def _errors(n: int, z: float, given: float) -> list[float]:
-    n1, n2 = n, RATIO * n
-    excess, one = n1 - n2, np.ones(1)
+def _misses(n1: int, n2: int, z: Array, given: float) -> list[Array]:
+    excess = n1 - n2
+
+    def log_density(u: Array, a: Array) -> Array:
+        """The joint one, of U and log A."""
+        return excess * u - 2 * a * np.cosh(u) + (n1 + n2) * np.log(a)
+
+    def peak(a: Array) -> tuple[Array, Array]:
+        return np.arcsinh(excess / (2 * a)), np.hypot(2 * a, excess) ** -0.5
 
     def root(u: Array, a: Array) -> Array:
-        return _roots(u, a, excess)[0]
+        mode = peak(a)[0]
+        return signed_root(mode - u, log_density(mode, a) - log_density(u, a))
 
-    def modified_root(u: Array, a: Array) -> Array:
-        return rstar(partial(_roots, excess=excess), u, *_peak(a, excess), (a,))
+    def rstar(u: Array, a: Array) -> Array:
+        # As in any shift model, the tangent model's natural parameter is the slope of ℓ.
+        r, q = root(u, a), (excess - 2 * a * np.sinh(u)) * peak(a)[1]
+        return r + correction_to(r, np.log(abs(q)))
 
-    def below(statistic: Callable[..., Array], z: ArrayLike, grid: Array) -> Array:
+    def below(statistic: Callable[..., Array], z: Array, grid: ArrayLike) -> Array:
         a = np.sqrt(n1 * n2) * np.exp(grid * np.sqrt(1 / n1 + 1 / n2) / 2)
-        density = partial(_log_density, excess=excess)
-        chances, log_mass = chance_at_most(statistic, z, density, *_peak(a, excess), a)
-        return average(chances, log_mass + (n1 + n2) * np.log(a))
+        return chance_at_most(statistic, z, log_density, *peak(a), a)
 
-    def shortfall(x: Array, _: Rows) -> Array:
-        return z - ndtri(below(root, x, np.linspace(-14, 7, 29))) * one
-
-    quantile = find_crossing(shortfall, z * one, one, (z - 2) * one, (z + 2) * one)
-    tests = (root, z), (root, quantile), (modified_root, z)
-    return [1 - float(below(statistic, cut, given * one)) for statistic, cut in tests]
-
-
-def _log_density(u: Array, a: Array, excess: int) -> Array:
-    return excess * u - 2 * a * np.cosh(u)
-
-
-def _peak(a: Array, excess: int) -> tuple[Array, Array]:
-    return np.arcsinh(excess / (2 * a)), np.hypot(2 * a, excess) ** -0.5
-
-
-def _roots(u: Array, a: Array, excess: int) -> tuple[Array, Array]:
-    """r and log|q|. The tangent model's canonical parameter is the score, as in any shift model."""
-    mode, width = _peak(a, excess)
-    drop = a * (np.exp(mode) * expm1mx(u - mode) + np.exp(-mode) * expm1mx(mode - u))
-    with np.errstate(divide="ignore"):
-        return signed_root(mode - u, drop), np.log(np.abs(excess - 2 * a * np.sinh(u)) * width)
+    critical = quantile(lambda x, _: below(root, x, _GRID), z)
+    return [below(root, z, given), below(root, critical, given), below(rstar, z, given)]

@@ -7,14 +7,16 @@ Integrating λⱼ against a gamma prior of shape κ and mean μ leaves the log l
 
 and conditioning on the pair's total gives the same with κ = 0. Pairs with one exposure therefore
 enter through their sums, and the data are kept as those: one column for each group of pairs.
+
+This serves the notebook talk/6.
 """
 
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import expit
 
-from imlib.core import checks
 from imlib.core.checks import Array
 from imlib.core.inference import Inference
 from imlib.core.search import Rows, find_crossing
@@ -23,6 +25,9 @@ from imlib.core.space import POSITIVE
 from imlib.likelihood.roots import signed_root
 
 Prior: TypeAlias = tuple[float, float]
+
+# The estimate of log ψ is sought within this of 0.
+_FAR = 500
 
 
 def common_ratio(
@@ -33,7 +38,8 @@ def common_ratio(
     Parameters
     ----------
     counts : pair of array_like
-        The treated and the control sums, with the groups on the last axis.
+        The treated and the control sums, with a row for each study and a column for each group.
+        Neither may be 0 in every group.
     exposure : array_like
         Each group's exposure.
     pairs : int
@@ -43,54 +49,29 @@ def common_ratio(
 
     Examples
     --------
-    >>> round(common_ratio(([12, 30], [4, 10]), [1, 1], pairs=5).estimate, 6)
-    3.0
+    >>> common_ratio(([[12, 30]], [[4, 10]]), [1, 1], pairs=5).estimate.round(6)
+    array([3.])
     """
-    treated, control = checks.pair("counts", counts, "(treated, control)")
-    treated, control, exposure = checks.broadcast(
-        treated=np.atleast_1d(checks.values("treated", treated, "count")),
-        control=checks.values("control", control, "count"),
-        exposure=checks.values("exposure", exposure, "positive"),
-    )
-    shape, rate = (0.0, 0.0) if prior is None else _shape_and_rate(prior)
-    trials = checks.whole("pairs", pairs, 1, 10**9) * shape + treated + control
-    successes, offset = treated.sum(axis=-1), np.log(exposure / (1 + rate))
-    failures = trials.sum(axis=-1) - successes
-    checks.require((successes > 0) & (failures > 0), "the treated or the control counts are all 0")
-    spread = np.sqrt(1 / successes + 1 / failures)
-    columns = [np.reshape(a, (spread.size, -1)) for a in (successes, spread, trials, offset)]
+    treated, control = np.array(counts)
+    shape, mean = prior or (0, 1)
+    trials, successes = pairs * shape + treated + control, treated.sum(axis=1)
+    offset = np.log(exposure) - np.log1p(shape / mean)
+    spread = successes**-0.5
 
     def gradient(log_ratio: Array, rows: Rows) -> Array:
-        successes, spread, trials, offset = (column[rows] for column in columns)
-        expected = np.sum(trials / (1 + np.exp(-log_ratio[:, None] - offset)), axis=-1)
-        return (successes[:, 0] - expected) * spread[:, 0]
+        expected = np.sum(trials[rows] * expit(log_ratio[:, None] + offset), axis=1)
+        return (successes[rows] - expected) * spread[rows]
 
-    start = np.ravel(np.log(successes / failures) - offset.mean(axis=-1))
-    best = find_crossing(gradient, start, spread.ravel(), start - 500, start + 500)
-    best = best.reshape(spread.shape)
-    data = best, successes, trials, offset
-    return Inference(
-        Significance(_root, data, np.exp(best), spread, POSITIVE),
-        target=f"Common ratio ({'conditional' if prior is None else 'marginal'} likelihood)",
-        method="r",
-        guarantee="approximate" if prior is None else "none",
-    )
+    def root(psi: Array, best: Array, successes: Array, trials: Array) -> Array:
+        change, odds = np.log(psi) - best, best[:, None] + offset
+        rise = np.logaddexp(0, odds + change[:, None]) - np.logaddexp(0, odds)
+        return signed_root(-change, np.sum(trials * rise, axis=1) - successes * change)
 
-
-def simulate(
-    rng: np.random.Generator,
-    size: int,
-    *,
-    psi: float,
-    exposure: ArrayLike,
-    pairs: int,
-    shape: float,
-    means: ArrayLike,
-) -> tuple[Array, Array]:
-    """Treated and control sums, when each group's rates are gamma with this shape and its mean."""
-    rates = rng.gamma(pairs * shape, np.divide(means, shape), (size, np.size(exposure)))
-    treated, control = rng.poisson([psi * rates * np.asarray(exposure), rates]).astype(float)
-    return treated, control
+    start = np.zeros_like(spread)
+    best = find_crossing(gradient, start, spread, start - _FAR, start + _FAR)
+    significance = Significance(root, (best, successes, trials), np.exp(best), spread, POSITIVE)
+    guarantee = "none" if prior else "approximate"
+    return Inference(significance, target="Common ratio", method="r", guarantee=guarantee)
 
 
 def limiting_estimate(
@@ -100,7 +81,8 @@ def limiting_estimate(
 
     The likelihood equation is linear in the counts, so their expectations can stand in for them.
     """
-    return common_ratio((psi * np.multiply(means, exposure), means), exposure, 1, prior).estimate
+    control = np.atleast_2d(means)
+    return common_ratio((psi * control * exposure, control), exposure, 1, prior).estimate.item()
 
 
 def information_kept(psi: float, exposure: ArrayLike, shape: float, mean: ArrayLike) -> Array:
@@ -119,14 +101,3 @@ def information_kept(psi: float, exposure: ArrayLike, shape: float, mean: ArrayL
     # A pair's total is negative binomial, and its mean grows with log ψ at the rate total × share.
     in_totals = np.sum(total * share**2 / (1 + total / shape), axis=-1)
     return conditional / (conditional + in_totals)
-
-
-def _shape_and_rate(prior: Prior) -> tuple[float, float]:
-    shape, mean = checks.values("prior", checks.pair("prior", prior, "(shape, mean)"), "positive")
-    return shape, shape / mean
-
-
-def _root(psi: Array, best: Array, successes: Array, trials: Array, offset: Array) -> Array:
-    change, odds = np.log(psi) - best, best[:, None] + offset
-    rise = np.logaddexp(0, odds + change[:, None]) - np.logaddexp(0, odds)
-    return signed_root(-change, np.sum(trials * rise, axis=-1) - successes * change)

@@ -73,12 +73,10 @@ def test_orders_of_accuracy(method, order, given):
 
 def test_bayesian_orders():
     ns = [128, 256]
-    assert slope(ns, accuracy.matching_errors(ns)) == pytest.approx(-1, abs=0.05)
+
+    def matching(psi, rate):
+        return np.log((rate + psi) ** 2 + rate**2 / 4) / 2 - 2 * np.log((rate + psi) * rate)
+
+    errors = accuracy.errors("rstar_bayes", ns, log_prior=matching)
+    assert slope(ns, errors) == pytest.approx(-1, abs=0.05)
     assert slope(ns, accuracy.laplace_errors(ns)) == pytest.approx(-1.5, abs=0.05)
-
-
-def test_bad_input():
-    with pytest.raises(ValueError, match="level"):
-        accuracy.limit_coverage("r", (3, 12), 95)
-    with pytest.raises(ValueError, match="rates"):
-        accuracy.limit_coverage("r", (3, 12), rates=(1, 0))

@@ -1,8 +1,11 @@
 """Table 3 against print."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
+import imlib
 from imlib.studies import channels, table3
 
 
@@ -24,8 +27,10 @@ def test_the_rule_for_bold_gives_the_printed_bold_cells():
 
 
 def test_rstar_is_calibrated_in_one_channel_where_the_bayesian_root_is_not():
-    study = channels.ONE_CHANNEL.coverage(
-        [1, 5, 20], ["rstar", "rstar_bayes"], levels=0.9, n_resamples=20_000, rng=1
+    one, signals = channels.Experiment(*np.array([[3.0], [1.0], [3.3], [10.0]])), [1, 5, 20]
+    methods = {method: partial(one.infer, method=method) for method in ("rstar", "rstar_bayes")}
+    study = imlib.coverage(
+        one.simulate, methods, grid=signals, truth=signals, levels=0.9, n_resamples=20_000, rng=1
     )
     assert not study.failures.any()
     assert abs(study["rstar"].upper - 0.9).max() < 0.015

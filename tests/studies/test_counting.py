@@ -22,6 +22,6 @@ def test_the_sums_agree_with_simulation(method):
         assert (np.abs(getattr(study, side) - share) < 4 * study.standard_error(side)).all()
 
 
-def test_too_large_a_sum_is_refused():
-    with pytest.raises(ValueError, match="pairs of counts; the limit is"):
-        exact_coverage(1, 1e9, 1)
+def test_no_background_leaves_one_poisson_sum():
+    # After no counts r's upper limit is 1.353, and after one it is far above 1.36.
+    assert exact_coverage(1.36, 0, 1, method="r").upper == pytest.approx(1 - np.exp(-1.36))

@@ -1,57 +1,35 @@
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import optimize, stats
 
-import imlib
-from imlib.studies.curved_family import conditional_errors, reciprocal_rates
+from imlib.studies.curved_family import conditional_errors
 from imlib.studies.quadrature import slope
 
-THETA = np.array([0.4, 0.9, 1.162, 2.0, 3.5])
+
+def roots(s1, s2, n1=2, n2=8):
+    """r and r* at θ = 1, from the two sums and the tangent model's φ = θs₁ − s₂/θ."""
+    best = (n1 - n2 + np.sqrt((n1 - n2) ** 2 + 4 * s1 * s2)) / (2 * s1)
+    drop = (n1 - n2) * np.log(best) - (best - 1) * s1 - (1 / best - 1) * s2
+    r = np.sign(best - 1) * np.sqrt(2 * abs(drop))
+    information = (n1 - n2) / best**2 + 2 * s2 / best**3
+    q = ((best - 1) * s1 - (1 / best - 1) * s2) / (s1 + s2 / best**2) * np.sqrt(information)
+    return r, r + np.log(q / r) / r
 
 
-@pytest.mark.parametrize("method", ["r", "rstar"])
-def test_roots_match_numerical_derivatives(method):
-    general = imlib.from_model(
-        np.array([1.5, 12]),
-        lambda theta: stats.gamma([3, 12], scale=np.array([1 / theta, theta])),
-        start={"theta": 1},
-        bounds={"theta": (0, None)},
-        interest="theta",
-        method=method,
-    )
-    ours = reciprocal_rates((1.5, 12), (3, 12), method=method)
-    np.testing.assert_allclose(ours.zscore(THETA), general.zscore(THETA), atol=1e-4)
-
-
-def test_exact_is_a_generalised_inverse_gaussian_tail():
-    expected = stats.geninvgauss(-9, 2 * np.sqrt(18)).sf(THETA * np.sqrt(1.5 / 12))
-    result = reciprocal_rates((1.5, 12), (3, 12), method="exact")
-    np.testing.assert_allclose(result.significance_function(THETA), expected, atol=1e-7)
-
-
-def test_exact_covers():
-    study = imlib.coverage(
-        lambda rng, size, theta: (rng.gamma(2, 1 / theta, size), rng.gamma(5, theta, size)),
-        lambda sums: reciprocal_rates(sums, (2, 5), method="exact"),
-        truth=lambda theta: theta,
-        levels=[0.1, 0.95],
-        grid=[1e-3, 1e3],
-        rng=1,
-    )
-    assert np.all(abs(study.upper - study.levels) < 4 * study.standard_error("upper"))
-
-
-def test_conditional_errors_match_simulation():
-    rng, size = np.random.default_rng(1), 10**6
-    anywhere = rng.gamma(2, size=size), rng.gamma(8, size=size)
-    cut = np.quantile(reciprocal_rates(anywhere, (2, 8), method="r").zscore(1), 0.05)
+def test_conditional_errors_match_scipys_distribution_given_the_ancillary():
+    rng = np.random.default_rng(1)
+    cut = np.quantile(roots(rng.gamma(2, size=10**6), rng.gamma(8, size=10**6))[0], 0.05)
     a = 4 * np.exp(-2 * np.sqrt(1 / 2 + 1 / 8) / 2)
-    pivot = stats.geninvgauss(-6, 2 * a).rvs(size, random_state=rng)
-    roots = reciprocal_rates((a * pivot, a / pivot), (2, 8), method="r").zscore(1)
-    errors = conditional_errors([2], given=-2)
-    # The standard error is 0.0002, and 0.0003 with the simulated cut.
-    assert np.mean(roots > stats.norm.ppf(0.05)) - 0.95 == pytest.approx(errors["r"][0], abs=9e-4)
-    assert np.mean(roots > cut) - 0.95 == pytest.approx(errors["bootstrap"][0], abs=1.3e-3)
+
+    def error(which, z):
+        pivot = optimize.brentq(lambda x: roots(a * x, a / x)[which] - z, 0.3, 30)
+        return stats.geninvgauss(-6, 2 * a).cdf(pivot) - 0.95
+
+    errors, z = conditional_errors([2], given=-2), stats.norm.ppf(0.05)
+    assert errors["r"][0] == pytest.approx(error(0, z), abs=1e-6)
+    assert errors["rstar"][0] == pytest.approx(error(1, z), abs=1e-6)
+    # The simulated cut has a standard error of 0.0002.
+    assert errors["bootstrap"][0] == pytest.approx(error(0, cut), abs=9e-4)
     assert abs(errors["bootstrap"][0]) > 3e-3
 
 

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+import imlib
 from imlib.studies import discreteness
 
 
@@ -45,8 +46,9 @@ def test_limit_errors_of_the_exact_method_are_its_jump():
     assert (worse[0], midway[0]) == pytest.approx((jump, jump / 2))
 
 
-def test_bad_input():
-    with pytest.raises(ValueError, match="p must"):
-        discreteness.coverage("exact", 10, 1.5)
-    with pytest.raises(ValueError, match="m must"):
-        discreteness.summary(10**6)
+@given(st.sampled_from(discreteness.METHODS), st.integers(1, 40), st.floats(0.5, 0.9999))
+def test_coverage_matches_the_sum_over_every_count(method, m, level):
+    k, p = np.arange(m + 1), np.linspace(0.003, 0.99, 20)[:, None]
+    covers = imlib.binomial_proportion(k, m, method=method).interval(level).contains(p)
+    expected = np.sum(stats.binom.pmf(k, m, p) * covers, axis=1)
+    assert discreteness.coverage(method, m, p.ravel(), level) == pytest.approx(expected)

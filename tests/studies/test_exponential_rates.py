@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 import imlib
-from imlib.studies.exponential_rates import matching_prior, rate_difference
+from imlib.studies.exponential_rates import posterior_above, rate_difference
 
 SUMS, SIZES = (1.5, 12), (3, 12)
 PSI = [-0.9, 0.0, 1.0, 2.0, 5.0]
@@ -57,31 +57,11 @@ def test_exact_covers_across_the_nuisance_rate():
 def test_posterior_matches_two_gamma_variables(psi):
     first, second = stats.gamma(4, scale=1 / 1.5), stats.gamma(15, scale=1 / 15)
     expected = integrate.quad(lambda rate: second.pdf(rate) * first.sf(rate + psi), 0, 8)[0]
-    result = rate_difference(
-        SUMS, SIZES, method="bayes", log_prior=lambda psi, rate: 2 * np.log(rate) - 3 * rate
-    )
-    assert result.significance_function(psi) == pytest.approx(expected, abs=1e-5)
-
-
-def test_posterior_under_the_matching_prior():
-    def density(a, b):
-        return np.sqrt(a**2 / 3 + b**2 / 12) * a * b**10 * np.exp(12 - 1.5 * a - 12 * b)
-
-    above = integrate.dblquad(density, 0, 8, lambda b: b + 3, 60)[0]
-    expected = above / integrate.dblquad(density, 0, 8, 0, 60)[0]
-    result = rate_difference(SUMS, SIZES, method="bayes", log_prior=matching_prior(SIZES))
-    assert result.significance_function(3) == pytest.approx(expected, abs=1e-4)
-
-
-def test_bootstrap_is_close_to_exact():
-    simulated = rate_difference(SUMS, SIZES, method="bootstrap", n_resamples=99_999, rng=1)
-    exact = rate_difference(SUMS, SIZES, method="exact").significance_function(PSI)
-    error = np.sqrt(exact * (1 - exact) / 1e5)
-    assert np.all(abs(simulated.significance_function(PSI) - exact) < 4 * error + 2e-4)
+    assert posterior_above(psi, (1.5, 15), (3, 14)) == pytest.approx(expected, abs=1e-7)
 
 
 @given(
-    st.sampled_from(["wald", "r", "rstar", "exact", "bayes", "rstar_bayes"]),
+    st.sampled_from(["wald", "r", "rstar", "exact", "rstar_bayes"]),
     st.floats(0.01, 100),
     st.integers(2, 50),
     st.integers(2, 50),
@@ -94,12 +74,3 @@ def test_swapping_samples_and_changing_units(method, s1, n1, n2, unit):
     assert [-other.high * unit, -other.low * unit] == pytest.approx(
         [low, high], abs=1e-5 * (high - low)
     )
-
-
-@pytest.mark.parametrize(
-    ("sums", "sizes", "name"),
-    [((0, 1), SIZES, "sums"), (SUMS, (1, 5), "sizes"), (3, SIZES, "sums")],
-)
-def test_bad_input(sums, sizes, name):
-    with pytest.raises(ValueError, match=name):
-        rate_difference(sums, sizes)

@@ -10,24 +10,7 @@ def test_the_printed_example_reproduces():
     radius = (1 - np.sqrt(0.1)) / 2
     expected = [-0.035, 0.235, 0.27, 0.1 - radius, 0.1 + radius, 2 * radius]
     assert table["recomputed"] == pytest.approx(expected)
-    assert table["agrees"].all()
-
-
-@pytest.mark.parametrize("n", [2, 5])
-@pytest.mark.parametrize("method", ["conditional", "unconditional"])
-def test_coverage_given_range_matches_sorted_simulations(method, n):
-    samples = np.random.default_rng(1).uniform(-0.5, 0.5, (200_000, n))
-    ranges = np.ptp(samples, axis=1)
-    covered = imlib.uniform_location(samples, method=method, axis=1).interval(0.9).contains(0)
-    excess = covered - relevance.coverage_given_range(method, ranges, n)
-    for part in np.split(excess[np.argsort(ranges)], 5):
-        assert abs(part.mean()) <= 4 * part.std() / np.sqrt(part.size)
-
-
-def test_pairs_with_range_fill_the_strip():
-    pairs = relevance.pairs_with_range(np.random.default_rng(1), 10_000, 0.7)
-    np.testing.assert_allclose(np.ptp(pairs, axis=1), 0.7)
-    assert (pairs.min(), pairs.max()) == pytest.approx((-0.5, 0.5), abs=1e-3)
+    assert table["recomputed"] == pytest.approx(table["printed"].astype(float), abs=0.005)
 
 
 @pytest.mark.parametrize("sigma", [0.01, 0.8])

@@ -15,12 +15,6 @@ def test_joint_is_a_product_of_binomials(psi, log_odds, m1, m2):
     np.testing.assert_allclose(two_binomials.joint(psi, log_odds, (m1, m2)), expected, rtol=1e-9)
 
 
-def test_mid_p_matches_fishers_test():
-    table = [[15, 9], [7, 13]]
-    less, greater = (stats.fisher_exact(table, side).pvalue for side in ("less", "greater"))
-    assert two_binomials.mid_p(0, (15, 7), (24, 20)) == pytest.approx((less + 1 - greater) / 2)
-
-
 def test_information_matches_the_noncentral_hypergeometric():
     p = special.expit([1.5, -0.5])
     totals = np.convolve(stats.binom.pmf(range(5), 4, p[0]), stats.binom.pmf(range(7), 6, p[1]))

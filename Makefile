@@ -17,6 +17,8 @@ extra = .venv/has-$(1)
 endif
 
 PYTEST = -m pytest -q -n $(JOBS) --dist loadfile
+# Everything but a reader's own files.
+CODE = benchmarks docs imlib tests tools $$($(PY) -m tools.contents)
 
 # The cores go to whole test files.
 test test-oldest test-newest: export OMP_NUM_THREADS = 1
@@ -33,8 +35,8 @@ test: lint ## ruff, mypy, pytest, the doctests, and the notebooks against what i
 	$(PY) $(PYTEST) -p tools.strict_nbval -o testpaths="notebooks tests imlib README.md docs"
 
 lint: $(call extra,test) ## ruff and mypy alone
-	$(PY) -m ruff check
-	$(PY) -m ruff format --check
+	$(PY) -m ruff check $(CODE)
+	$(PY) -m ruff format --check $(CODE)
 	$(PY) -m mypy
 
 rerun: $(call extra,notebooks) ## NOTEBOOK=name PARAMS="seed=2 ...": run it into build/rerun/
@@ -42,10 +44,12 @@ rerun: $(call extra,notebooks) ## NOTEBOOK=name PARAMS="seed=2 ...": run it into
 	@$(PY) tools/notebooks.py rerun $(NOTEBOOK) -j $(JOBS) -p $(PARAMS)
 
 reseed: $(call extra,notebooks) ## SEED=2: run every notebook under another seed, into build/seed-2/
-	@$(PY) tools/notebooks.py rerun -j $(JOBS) --out build/seed-$(SEED) -p seed=$(SEED)
+	@$(PY) tools/notebooks.py reseed $(SEED) -j $(JOBS)
 
 lab: $(call extra,lab) ## open JupyterLab on the start page
-	$(PY) -m jupyterlab --LabApp.default_url=/lab/tree/notebooks/start_here.ipynb $(LAB_OPTIONS)
+	@mkdir -p my_notebooks
+	$(PY) -m jupyterlab --LabApp.default_url=/lab/tree/notebooks/start_here.ipynb \
+		--ContentsManager.pre_save_hook=tools.lab.before_saving $(LAB_OPTIONS)
 
 site: $(call extra,site) ## build the read-along site: build/site/index.html
 	$(PY) -m sphinx -q -E -W --keep-going -c docs -d build/doctrees . build/site

@@ -48,6 +48,7 @@ def test_the_conda_environment_lists_the_same_requirements():
     wanted = requirements(PROJECT["optional-dependencies"].keys() - {"pins"})
     del wanted["matplotlib"]
     wanted["dask-core"] = wanted.pop("dask")
+    wanted["jupyter_server"] = wanted.pop("jupyter-server")
     series = pins()["matplotlib"].rpartition(".")[0]
     expected = {f"{name}{allowed}" for name, allowed in wanted.items()}
     expected |= {f"matplotlib-base={series}", "python=3.12", "make", "pip"}

@@ -2,18 +2,17 @@
 
 examples:
   python tools/notebooks.py build                    whatever is out of date
-  python tools/notebooks.py build notebooks/start_here.py --images /tmp/figures
-  python tools/notebooks.py rerun notebooks/start_here.py -p seed=2
+  python tools/notebooks.py build start_here --images /tmp/figures
+  python tools/notebooks.py rerun start_here -p seed=2
+  python tools/notebooks.py reseed 2
 """
 
 import argparse
 import ast
-import copy
 import hashlib
 import json
 import multiprocessing
 import os
-import re
 import shutil
 import sys
 import tempfile
@@ -25,91 +24,26 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-import papermill
 from nbformat import NotebookNode
-from papermill.clientwrap import PapermillNotebookClient
-from papermill.translators import PythonTranslator
-from traitlets.config import Config
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))  # run as a script, Python sees only tools/
 
-from tools import pairs  # noqa: E402
+from tools import compare, contents, pairs  # noqa: E402
+from tools.contents import FIGURES, NOTEBOOKS  # noqa: E402
+from tools.kernels import execute  # noqa: E402
 from tools.pairs import NotebookError  # noqa: E402
 
-FIGURES = ROOT / "figures"
 STAMPS = ROOT / "build" / "stamps"
-
-# Left alone, papermill would pass a tuple to a notebook as a string.
-PythonTranslator.translate = staticmethod(repr)
-# It would also play the browser's part for a widget, by writing to a socket that it is waiting on,
-# and now and then miss the reply for good. Without that, `interact` writes to its cell, errors too.
-PapermillNotebookClient.on_comm_open_jupyter_widget = lambda self, message: None
-
-
-def all_sources() -> list[Path]:
-    found = (ROOT / "notebooks").rglob("*.py")
-    visible = (path for path in found if path.parent.name[0] != ".")
-    # The pages at the top are the quickest. Run last, they leave neither core idle for long.
-    return sorted(visible, key=lambda path: (-len(path.parts), path))
-
-
-def kernel_environment(scratch: Path) -> dict[str, str]:
-    """The variables that make a kernel print and draw the same for everybody."""
-    return {
-        "PYTHONPATH": str(ROOT),
-        "PYTHONHASHSEED": "0",
-        "IPYTHONDIR": str(scratch),  # no start-up files of the user's, and no shared history
-        "JUPYTER_PREFER_ENV_PATH": "1",  # this Python, whatever else is registered as "python3"
-        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-        "MATPLOTLIBRC": os.devnull,
-        "TQDM_DISABLE": "1",
-        "IMLIB_STRICT_CLAIMS": "1",
-        "OMP_NUM_THREADS": "1",  # the cores go to whole notebooks
-        "OPENBLAS_NUM_THREADS": "1",
-        "MALLOC_TOP_PAD_": str(2**25),  # or glibc hands memory back after every large array
-    }
-
-
-def kernel_sockets(scratch: Path) -> dict[str, str]:
-    """Kernels that start together can race for a TCP port, but not for files of their own."""
-    return {"transport": "ipc", "ip": str(scratch / "kernel")} if os.name == "posix" else {}
-
-
-def execute(
-    source: Path, parameters: dict[str, Any], output_dir: Path, save_as: Path | None = None
-) -> NotebookNode:
-    """Run a notebook, and raise on an error or a warning anywhere in it."""
-    notebook = pairs.read_source(source)
-    if "output_dir" in pairs.parameter_names(notebook):
-        parameters = {"output_dir": str(output_dir)} | parameters
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ.update(kernel_environment(Path(scratch)))
-        try:
-            executed = papermill.execute_notebook(
-                copy.deepcopy(notebook),
-                save_as,
-                parameters,
-                cwd=source.parent,
-                progress_bar=False,
-                request_save_on_cell_execute=False,
-                extra_arguments=["--log-level=CRITICAL"],  # it logs its own shutdown as an error
-                config=Config(KernelManager=kernel_sockets(Path(scratch))),
-            )
-        except papermill.PapermillExecutionError as error:
-            raise NotebookError(re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))) from None
-    if complaints := pairs.complaints(pairs.all_outputs(executed)):
-        raise NotebookError("it raised an error or wrote to stderr:\n" + "\n".join(complaints))
-    return executed
 
 
 def digest(paths: Iterable[Path]) -> str:
-    contents = (path.read_bytes() if path.exists() else b"" for path in paths)
-    return hashlib.sha256(b"\0".join(contents)).hexdigest()
+    files = (path.read_bytes() if path.exists() else b"" for path in paths)
+    return hashlib.sha256(b"\0".join(files)).hexdigest()
 
 
 def inputs(source: Path) -> list[Path]:
-    shared = ["imlib/**/*.py", "tools/notebooks.py", "tools/pairs.py", "constraints.txt"]
+    shared = ["imlib/**/*.py", "tools/*.py", "constraints.txt"]
     return [source, *(path for pattern in shared for path in sorted(ROOT.glob(pattern)))]
 
 
@@ -126,34 +60,79 @@ def is_current(source: Path) -> bool:
     return [last["read"], last["wrote"]] == [digest(inputs(source)), digest(written)]
 
 
+def saving_to(folder: Path, notebook: NotebookNode) -> dict[str, Any]:
+    """The parameter that makes a notebook save its figures and tables, if it has any."""
+    return {"output_dir": str(folder)} if "output_dir" in pairs.parameters(notebook) else {}
+
+
+def update_figures(fresh: list[Path]) -> None:
+    """Copy to figures/ each file that differs from the one there by more than rounding error."""
+    changed = {path for path in fresh if compare.file_difference(FIGURES / path.name, path)}
+    FIGURES.mkdir(exist_ok=True)
+    for path in fresh:
+        twin = path.with_suffix(".png")  # which stands for a PDF in the comparison
+        if path in changed or (path.suffix == ".pdf" and (twin in changed or twin not in fresh)):
+            shutil.copyfile(path, FIGURES / path.name)
+
+
 def build(source: Path) -> str:
-    """Write a notebook's executed .ipynb and its files in figures/; on failure, write nothing."""
-    pairs.refuse_to_lose_edits(source)
-    notebook, read = pairs.read_source(source), digest(inputs(source))
-    written = [source.with_suffix(".ipynb")]
+    """Write a notebook's executed .ipynb and its files in figures/; on failure, write neither."""
+    if note := pairs.reconcile(source):
+        print(note, flush=True)
+    target = source.with_suffix(".ipynb")
+    read, halves = digest(inputs(source)), digest([source, target])
+    notebook = pairs.read_source(source)
     with tempfile.TemporaryDirectory() as staging:
-        pairs.copy_outputs(execute(source, {}, Path(staging)), notebook)
-        pairs.refuse_to_lose_edits(source)  # it may have been saved during the run
-        for path in sorted(Path(staging).iterdir()):
-            FIGURES.mkdir(exist_ok=True)
-            written.append(shutil.copyfile(path, FIGURES / path.name))
-    notebook.metadata.figures = [path.name for path in written[1:]]
-    nbformat.write(notebook, written[0])
+        executed = execute(
+            notebook, saving_to(Path(staging), notebook), cwd=source.parent, strict=True
+        )
+        if digest([source, target]) != halves:
+            raise NotebookError("it was saved while it ran, so it is left as it is. Run it again.")
+        # A reader's copy of a notebook would save its files under the original's names.
+        fresh = sorted(Path(staging).iterdir()) if source in contents.sources() else []
+        update_figures(fresh)
+    pairs.copy_outputs(executed, notebook)
+    if target.exists():
+        pairs.keep_unchanged_images(notebook, pairs.read_executed(source))
+    notebook.metadata.figures = [path.name for path in fresh]
+    nbformat.write(notebook, target)
+    written = [target, *(FIGURES / path.name for path in fresh)]
     files = [os.path.relpath(path, ROOT) for path in written]
     STAMPS.mkdir(parents=True, exist_ok=True)
     stamp(source).write_text(json.dumps({"read": read, "wrote": digest(written), "files": files}))
     return " ".join(files)
 
 
-def rerun(source: Path, parameters: dict[str, Any], out: Path) -> str:
+def like(default: Any, value: Any) -> Any:
+    """`value`, with 1e4 as 10000 wherever the default has a whole number."""
+    if isinstance(default, list | tuple) and default and isinstance(value, list | tuple):
+        return type(value)(like(default[0], each) for each in value)
+    if type(default) is int and isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value
+
+
+def rerun(source: Path, parameters: dict[str, Any], out: Path, strict: bool) -> str:
     """Run a notebook with other parameters, into a folder of its own under `out`."""
-    names = pairs.parameter_names(pairs.read_source(source))
-    if unknown := [name for name in parameters if name not in names]:
-        raise NotebookError(f"it has no parameter {unknown[0]!r}; it has {', '.join(names)}")
+    notebook = pairs.read_source(source)
+    defaults = pairs.parameters(notebook)
+    if unknown := [name for name in parameters if name not in defaults]:
+        known = ", ".join(defaults) or "none"
+        raise NotebookError(f"it has no parameter {unknown[0]!r}; it has {known}")
     folder = out / source.stem
-    folder.mkdir(parents=True, exist_ok=True)
-    execute(source, parameters, folder, save_as=folder / f"{source.stem}.ipynb")
-    return f"{os.path.relpath(folder)}/"
+    shutil.rmtree(folder, ignore_errors=True)  # or a failed run would show the last one's figures
+    folder.mkdir(parents=True)
+    given = {name: like(defaults[name], value) for name, value in parameters.items()}
+    executed = execute(
+        notebook,
+        saving_to(folder, notebook) | given,
+        cwd=source.parent,
+        strict=strict,
+        save_as=folder / f"{source.stem}.ipynb",
+    )
+    checks = (cell for cell in pairs.code_cells(executed) if "check" in pairs.tags(cell))
+    false_claims = "".join(output.get("text", "") for cell in checks for output in cell.outputs)
+    return f"{os.path.relpath(folder)}/\n{false_claims}".strip()
 
 
 def save_images(source: Path, folder: Path) -> None:
@@ -177,7 +156,9 @@ def run_all(job: Callable[[Path], str], sources: list[Path], jobs: int) -> list[
     # Processes, because papermill changes the working directory.
     pool = ProcessPoolExecutor(min(jobs, len(sources)))
     try:
-        running = {pool.submit(timed, job, source): source for source in sources}
+        # The pages at the top are the quickest. Run last, they leave neither core idle for long.
+        ordered = sorted(sources, key=lambda source: source.parent == NOTEBOOKS)
+        running = {pool.submit(timed, job, source): source for source in ordered}
         for future in as_completed(running):
             try:
                 print(future.result(), flush=True)
@@ -195,12 +176,16 @@ def run_all(job: Callable[[Path], str], sources: list[Path], jobs: int) -> list[
 
 
 def source_path(text: str) -> Path:
-    """A notebook's .py half, from the path of either half or from its bare name."""
-    path = Path(text).resolve().with_suffix(".py")
-    for source in [path, *all_sources()]:
-        if source.is_file() and (source == path or source.stem == text):
-            return source
-    names = ", ".join(source.stem for source in all_sources())
+    """A notebook's .py half, from its name or the end of the path of either half.
+
+    It need not be one of the project's, though they come first.
+    """
+    name = text.removesuffix(".ipynb").removesuffix(".py") + ".py"
+    known = [*contents.sources(), *sorted(NOTEBOOKS.rglob("*.py"))]
+    for source in [Path(name), *(path for path in known if path.as_posix().endswith(f"/{name}"))]:
+        if source.is_file():
+            return source.resolve()
+    names = ", ".join(source.stem for source in contents.sources())
     raise argparse.ArgumentTypeError(f"there is no notebook {text!r}; there are {names}")
 
 
@@ -232,11 +217,14 @@ def parse_arguments() -> argparse.Namespace:
         metavar="NAME=VALUE",
         help="each value is a Python literal, or else a string",
     )
-    rerunning.add_argument("--out", type=Path, default=ROOT / "build" / "rerun", metavar="DIR")
-    for command, default in [(building, "are out of date"), (rerunning, "have the parameters")]:
+    rerunning.add_argument("notebooks", type=source_path, nargs="+")
+    reseeding = commands.add_parser("reseed", help="check every claim under another seed")
+    reseeding.add_argument("seed", type=int)
+    for command, default in [(building, "are out of date"), (reseeding, "have a seed")]:
         command.add_argument(
-            "notebooks", type=source_path, nargs="*", help=f"default: all that {default}"
+            "notebooks", type=source_path, nargs="*", help=f"default: the project's that {default}"
         )
+    for command in commands.choices.values():
         command.add_argument("-j", "--jobs", type=int, default=2, help="at a time (default: 2)")
     arguments = parser.parse_args()
     if arguments.jobs < 1:
@@ -246,22 +234,24 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> str | None:
     arguments = parse_arguments()
+    sources = arguments.notebooks
+    job: Callable[[Path], str] = build
     if arguments.command == "build":
-        sources = arguments.notebooks or [path for path in all_sources() if not is_current(path)]
-        job: Callable[[Path], str] = build
-        if not sources:
-            print("The notebooks and figures/ are up to date.")
-            return None
+        sources = sources or [path for path in contents.sources() if not is_current(path)]
+    elif arguments.command == "rerun":
+        out = ROOT / "build" / "rerun"
+        job = partial(rerun, parameters=dict(arguments.parameters), out=out, strict=False)
     else:
-        parameters = dict(arguments.parameters)
-        sources = arguments.notebooks or [
+        out = ROOT / "build" / f"seed-{arguments.seed}"
+        job = partial(rerun, parameters={"seed": arguments.seed}, out=out, strict=True)
+        sources = sources or [
             path
-            for path in all_sources()
-            if set(parameters) <= set(pairs.parameter_names(pairs.read_source(path)))
+            for path in contents.sources()
+            if "seed" in pairs.parameters(pairs.read_source(path))
         ]
-        job = partial(rerun, parameters=parameters, out=arguments.out.resolve())
-        if not sources:
-            return f"No notebook has the parameters {', '.join(parameters)}."
+    if not sources:
+        print("The notebooks and figures/ are up to date.")
+        return None
     if failed := run_all(job, sources, arguments.jobs):
         return f"{len(failed)} of {len(sources)} failed: {', '.join(path.stem for path in failed)}"
     if getattr(arguments, "images", None):

@@ -2,16 +2,28 @@
 
 import ast
 import base64
+import contextlib
 import hashlib
 import json
+import os
+import re
+import shutil
 from pathlib import Path
+from typing import Any
 
 import jupytext
 import nbformat
 from nbformat import NotebookNode
 
+from tools import compare, contents
+
 SLIDER_TAG = "nbval-skip"
 SLIDER_NOTE = "*A slider appears here when you run this notebook, with `make lab`.*"
+# What JupyterLab folds away in a cell with each tag. A check's output says when a claim is false.
+FOLDS: dict[str, dict[str, Any]] = {
+    "check": {"jupyter": {"source_hidden": True}},
+    "solution": {"jupyter": {"source_hidden": True, "outputs_hidden": True}, "collapsed": True},
+}
 
 
 class NotebookError(Exception):
@@ -35,18 +47,34 @@ def images(outputs: list[NotebookNode]) -> list[bytes]:
     return [base64.b64decode(image) for image in found if image]
 
 
+def written_metadata(cell: NotebookNode) -> dict[str, Any]:
+    """The metadata that the .py half holds, as notebooks/jupytext.toml lists it."""
+    return {key: cell.metadata[key] for key in ("tags", "alt") if cell.metadata.get(key)}
+
+
 def fingerprint(notebook: NotebookNode) -> str:
     """A digest of what an author writes, and of nothing that running the notebook adds."""
-    written = [(cell.cell_type, cell.source.strip(), tags(cell)) for cell in notebook.cells]
+    written = [
+        (cell.cell_type, cell.source.strip(), tags(cell), *cell.metadata.get("alt", "").split())
+        for cell in notebook.cells
+        if cell.source.strip()
+    ]
     return hashlib.sha256(json.dumps(written).encode()).hexdigest()[:16]
 
 
-def read_source(source: Path) -> NotebookNode:
-    """The unexecuted notebook in a .py half, with ids and metadata that never vary."""
-    notebook = jupytext.read(source, fmt="py:percent")
+def standardise(notebook: NotebookNode) -> None:
+    """Drop the empty cells, and set ids and metadata that depend only on what the author wrote."""
     notebook.nbformat_minor = 5
+    notebook.cells = [cell for cell in notebook.cells if cell.source.strip()]
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
+        metadata = written_metadata(cell)
+        for tag in tags(cell):
+            metadata |= FOLDS.get(tag, {})
+        cell.metadata = nbformat.from_dict(metadata)
+        for output in cell.get("outputs", []):
+            if "alt" in metadata and images([output]):
+                output.metadata.setdefault("image/png", {})["alt"] = metadata["alt"]
     notebook.metadata = nbformat.from_dict(
         {
             "built_from": fingerprint(notebook),
@@ -54,6 +82,12 @@ def read_source(source: Path) -> NotebookNode:
             "language_info": {"name": "python", "pygments_lexer": "ipython3"},
         }
     )
+
+
+def read_source(source: Path) -> NotebookNode:
+    """The unexecuted notebook in a .py half."""
+    notebook = jupytext.read(source, fmt="py:percent")
+    standardise(notebook)
     return notebook
 
 
@@ -61,33 +95,61 @@ def read_executed(source: Path) -> NotebookNode:
     return nbformat.read(source.with_suffix(".ipynb"), as_version=4)
 
 
-def parameter_names(notebook: NotebookNode) -> list[str]:
-    """The names that the cell tagged `parameters` assigns."""
-    return [
-        node.id
-        for cell in code_cells(notebook)
-        if "parameters" in tags(cell)
-        for node in ast.walk(ast.parse(cell.source))
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-    ]
+def parameters(notebook: NotebookNode) -> dict[str, Any]:
+    """What the cell tagged `parameters` assigns. A value that isn't a literal is given as None."""
+    found: dict[str, Any] = {}
+    cells = (cell for cell in code_cells(notebook) if "parameters" in tags(cell))
+    for node in ast.walk(ast.parse("\n".join(cell.source for cell in cells))):
+        match node:
+            case ast.Assign(targets=[ast.Name(id=name)], value=value):
+                with contextlib.suppress(ValueError):
+                    found[name] = ast.literal_eval(value)
+            case ast.Name(id=name, ctx=ast.Store()):
+                found.setdefault(name, None)
+    return found
 
 
-def refuse_to_lose_edits(source: Path) -> None:
-    """Raise if the .ipynb holds an edit that its .py lacks.
+def has_edits_of_its_own(source: Path) -> bool:
+    """Whether the .ipynb may hold an edit that its .py lacks.
 
-    File times can't tell, since a clone resets them. The .ipynb records what it was built from.
+    File times can't tell, since a clone resets them. Instead `built_from` records the cells as they
+    were when `make` or `make lab` last left both halves the same.
     """
-    executed = source.with_suffix(".ipynb")
-    if not executed.exists():
-        return
+    if not source.with_suffix(".ipynb").exists():
+        return False
     notebook = read_executed(source)
     known = (notebook.metadata.get("built_from"), fingerprint(read_source(source)))
-    if fingerprint(notebook) not in known:
-        raise NotebookError(
-            f"{executed.name} has been edited and differs from {source.name}, so both are left "
-            f"as they are.\nTo keep the .ipynb:  jupytext --to py:percent {executed}"
-            f"\nTo keep the .py:     rm {executed}"
-        )
+    return fingerprint(notebook) not in known
+
+
+def set_aside(source: Path) -> str:
+    """Copy the .ipynb to the reader's own folder, and return a sentence that says so."""
+    executed = source.with_suffix(".ipynb")
+    copy = contents.PERSONAL / f"{source.stem}-{fingerprint(read_executed(source))[:6]}.ipynb"
+    contents.PERSONAL.mkdir(exist_ok=True)
+    shutil.copyfile(executed, copy)
+    return (
+        f"{executed.name} has been edited and differs from {source.name}, which is used. "
+        f"The .ipynb is kept as {os.path.relpath(copy)}."
+    )
+
+
+def reconcile(source: Path) -> str | None:
+    """Make it safe to rebuild the .ipynb from the .py, and say what that took."""
+    text = source.read_text(encoding="utf-8")
+    if (trimmed := re.sub(r"(\n+# %%)+\s*\Z", "\n", text)) != text:  # Shift+Enter's empty cell
+        source.write_text(trimmed, encoding="utf-8")
+    if not has_edits_of_its_own(source):
+        return None
+    edited = read_executed(source)
+    if edited.metadata.get("built_from") != fingerprint(read_source(source)):
+        return set_aside(source)
+    standardise(edited)
+    for cell in edited.cells:
+        cell.metadata = written_metadata(cell)
+    edited.metadata.jupytext = {"notebook_metadata_filter": "-all"}
+    jupytext.write(edited, source, fmt="py:percent")
+    return f"Only {source.stem}.ipynb had been edited, so its edits are copied to {source.name}."
 
 
 def complaints(outputs: list[NotebookNode]) -> list[str]:
@@ -121,15 +183,31 @@ def join_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
     return joined
 
 
+def replace_sliders(notebook: NotebookNode) -> None:
+    """Put a note in place of each slider, which has random ids and is dead without its kernel."""
+    for cell in code_cells(notebook):
+        if SLIDER_TAG in tags(cell):
+            cell.outputs = [nbformat.v4.new_output("display_data", {"text/markdown": SLIDER_NOTE})]
+
+
 def copy_outputs(executed: NotebookNode, notebook: NotebookNode) -> None:
     """Give `notebook` the outputs of a run of it, and nothing that differs from run to run."""
     outputs = {cell.id: join_streams(cell.outputs) for cell in code_cells(executed)}
     for count, cell in enumerate(code_cells(notebook), start=1):
         cell.execution_count = count
         cell.outputs = outputs[cell.id]
-        cell.metadata = NotebookNode({"tags": tags(cell)} if tags(cell) else {})
-        if SLIDER_TAG in tags(cell):  # a widget has random ids, and is blank without a kernel
-            cell.outputs = [nbformat.v4.new_output("display_data", {"text/markdown": SLIDER_NOTE})]
         for output in cell.outputs:
             if "execution_count" in output:
                 output.execution_count = count
+    replace_sliders(notebook)
+    standardise(notebook)
+
+
+def keep_unchanged_images(notebook: NotebookNode, previous: NotebookNode) -> None:
+    """Keep the old bytes of each figure that looks the same, as on another processor."""
+    before = {cell.source: cell.outputs for cell in code_cells(previous)}
+    for cell in code_cells(notebook):
+        for old, new in zip(before.get(cell.source, []), cell.outputs, strict=False):
+            both = images([old, new])
+            if len(both) == 2 and not compare.png_difference(*both):
+                new.data["image/png"] = old.data["image/png"]

@@ -7,7 +7,6 @@ figures/, moves the sliders, and checks that the .ipynb is a complete run of its
 """
 
 import os
-import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -17,14 +16,21 @@ import nbval.kernel
 import pytest
 from nbval.plugin import IPyNbCell, IPyNbFile
 
-from tools import compare, pairs
-from tools.notebooks import kernel_environment, kernel_sockets
+from tools import compare, contents, pairs
+from tools.kernels import kernel_environment, kernel_sockets, scratch_folder
 
 MOVE_SLIDERS = "\nimport tools.sliders; tools.sliders.move_all()"
 
 
 def pytest_configure(config: pytest.Config) -> None:
     config.option.nbval_current_env = True
+
+
+def pytest_ignore_collect(collection_path: Path) -> bool | None:
+    """Pass over a reader's own files. pytest doesn't ask about a file that it was given by name."""
+    if collection_path.is_file() and collection_path.is_relative_to(contents.NOTEBOOKS):
+        return collection_path.with_suffix(".py") not in contents.sources() or None
+    return None
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -65,13 +71,13 @@ class Notebook(IPyNbFile):
         yield pytest.Function.from_parent(self, name="figures", callobj=self.check_figures)
 
     def setup(self) -> None:
-        self.scratch = tempfile.TemporaryDirectory()
+        self.scratch = scratch_folder()
         scratch = Path(self.scratch.name)
         self.output_dir = scratch / "figures"
         self.output_dir.mkdir()
         manager = partial(nbval.kernel.KernelManager, **kernel_sockets(scratch))
         with (
-            mock.patch.dict(os.environ, kernel_environment(scratch)),
+            mock.patch.dict(os.environ, kernel_environment(scratch, strict=True)),
             mock.patch.object(nbval.kernel, "KernelManager", manager),
         ):
             super().setup()

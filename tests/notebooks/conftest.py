@@ -19,7 +19,8 @@ seed = 1
 ends = (0, 1)
 output_dir = None
 
-# %%
+# %% alt="A line that bends at ψ = 1."
+import os
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -43,6 +44,15 @@ if output_dir:
 from ipywidgets import interact
 
 interact(draw, height=(0.5, 2.0))
+
+
+# %% tags=["check"]
+if seed == 13:  # as imlib.studies.claim does, which is slower to import
+    assert not os.environ["IMLIB_STRICT_CLAIMS"], "The seed is lucky."
+    print("This does not hold: The seed is lucky.")
+
+# %% tags=["solution"] alt="A steeper line."
+draw(0.5)
 """
 
 
@@ -70,7 +80,7 @@ class Project:
 
     def results(self):
         paths = [*self.root.glob("notebooks/*"), *self.root.glob("figures/*")]
-        return {path.name: path.read_bytes() for path in paths}
+        return {path.name: path.read_bytes() for path in paths if path.is_file()}
 
     def copy(self, root):
         return Project(shutil.copytree(self.root, root))
@@ -82,7 +92,9 @@ def built_project(tmp_path_factory):
     shutil.copytree(ROOT / "tools", root / "tools")
     shutil.copy(ROOT / "pyproject.toml", root)
     (root / "notebooks").mkdir()
-    (root / "notebooks/demo.py").write_text(NOTEBOOK)
+    (root / "notebooks/demo.py").write_text(NOTEBOOK, encoding="utf-8")
+    (root / "notebooks/contents.toml").write_text("[First]\ndemo = []\n")
+    shutil.copy(ROOT / "notebooks/jupytext.toml", root / "notebooks")
     project = Project(root)
     run = project.tool("build")
     assert run.returncode == 0, run.stdout

@@ -16,10 +16,11 @@ def check(project):
     return set(re.findall(r"^FAILED \S+::(Cell \d+|\w+)", run.stdout, re.MULTILINE)), run
 
 
-def test_a_clean_build_passes(project):
+def test_a_clean_build_passes_whatever_else_the_reader_keeps_beside_it(project):
+    (project.root / "notebooks/mine.ipynb").write_text("not even a notebook")
     _, run = check(project)
     assert run.returncode == 0, run.stdout
-    assert "6 passed" in run.stdout
+    assert "8 passed" in run.stdout
 
 
 def test_a_changed_number_and_a_changed_table_fail(project):
@@ -35,7 +36,7 @@ def test_a_changed_figure_a_slider_that_breaks_at_its_end_and_a_pair_out_of_step
     project.edit("notebooks/demo.ipynb", "1 / height", "1.1 / height")
     project.edit("notebooks/demo.ipynb", "height=(0.5, 2.0)", "height=(0.0, 2.0)")
     failed, run = check(project)
-    assert failed == {"pair", "Cell 1", "Cell 3"}
+    assert failed == {"pair", "Cell 1", "Cell 3", "Cell 5"}
     for message in ["out of step", "Figure differs", "ZeroDivisionError"]:
         assert message in run.stdout
 
@@ -47,7 +48,7 @@ def test_a_cell_never_run_is_a_fault(project):
     notebook.cells[2].update(execution_count=None, outputs=[])
     nbformat.write(notebook, source.with_suffix(".ipynb"))
     assert pairs.faults(source) == [
-        "A cell was never run, or was run out of order: [1, None, 3, 4]."
+        "A cell was never run, or was run out of order: [1, None, 3, 4, 5, 6]."
     ]
 
 

@@ -5,7 +5,8 @@ import re
 import pytest
 
 from tools import pairs
-from tools.notebooks import FIGURES, all_sources
+from tools.contents import FIGURES
+from tools.contents import sources as all_sources
 
 each_notebook = pytest.mark.parametrize("source", all_sources(), ids=lambda source: source.stem)
 

@@ -12,7 +12,10 @@ from imlib.core.summary import summary
 from imlib.core.table import Table
 from imlib.coverage.result import Coverage
 from imlib.coverage.study import coverage
-from imlib.models.fit import from_model
+from imlib.models.fit import fit, from_model
+from imlib.models.fitted import Fit
+from imlib.models.methods.joint_test import JointTest
+from imlib.models.result import ModelInference
 from imlib.problems.binomial_proportion import binomial_proportion
 from imlib.problems.correlation import correlation, correlation_from_stats
 from imlib.problems.difference_of_means import difference_of_means, difference_of_means_from_stats
@@ -33,7 +36,10 @@ __version__ = "0.2.0"
 __all__ = [
     "Coverage",
     "DataError",
+    "Fit",
     "Inference",
+    "JointTest",
+    "ModelInference",
     "Region",
     "Significance",
     "Space",
@@ -46,6 +52,7 @@ __all__ = [
     "datasets",
     "difference_of_means",
     "difference_of_means_from_stats",
+    "fit",
     "from_association",
     "from_model",
     "gamma_mean",

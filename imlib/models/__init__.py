@@ -1,7 +1,9 @@
-"""The likelihood of a user's model, behind `from_model`. Each stage builds on those before it.
+"""The user's own model, behind `fit` and `from_model`. Each folder builds on those before it.
 
-1. Evaluate: `parameters`, `distributions`, `tracing`, `batching`, `model` and `derivatives`.
-2. Fit: `fits`, `constraint`, `newton`, `modes`, `diagnosis` and `fitting`.
-3. Profile: `walk`, `profile`, and `tangent` for the q of r*.
-4. Infer: `zscores`, `resampling` and `significance`.
+1. `evaluation` calls a user's function at many sets of parameters at once.
+2. `kinds` holds the likelihoods. All have the one interface in `likelihood`.
+3. `fitting` finds the overall maximum, and the profile at each ψ.
+4. `methods` turns a profile into r, r*, a bootstrap or a worst case.
+
+`fit` is the way in, and `result` is what comes out. docs/architecture.md has the algorithm.
 """

@@ -1,6 +1,8 @@
 """However a model is written, evaluating many points at once gives what single calls give."""
 
 import math
+from collections import deque
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -8,12 +10,16 @@ import pytest
 from scipy import stats
 
 import imlib
-from imlib.models.model import Model, quietly
-from imlib.models.parameters import Parameters
+from imlib.models.evaluation.batching import Batched
+from imlib.models.evaluation.families import split
+from imlib.models.evaluation.parameters import Parameters
+from imlib.models.kinds.independent import Independent
+from imlib.models.kinds.samples import samples
 
 # As many observations as coefficients and as points, so that a mixed-up axis raises no error.
 X = np.array([[1, 0.5, -1], [1, -0.2, 0.3], [1, 2, 0.7]])
 x, Y, GROUP = X[:, 1], np.array([0.3, -1, 2]), np.array([2, 0, 0])
+FRAME = pd.DataFrame(X.round(), dtype="float32")
 
 
 def in_place(a, b):
@@ -57,6 +63,9 @@ MEANS = {
         lambda a, b: np.cumsum(b) + np.max(a * x) + np.append(b[:2], a),
         lambda a, b: np.outer(b, b)[0] + np.sort(b) + np.einsum("ij,j", X, b),
         lambda a, b: pd.Series(x) * a + b[0] * pd.Series(x),
+        lambda a, b: X.dot(b),
+        lambda a, b: FRAME @ b + FRAME[[2, 1, 0]].dot(b),
+        lambda a, b: FRAME[1] * np.full(3, 1.0) * a,
         added,
     ],
     "stack": [lambda a, b: stats.norm.cdf(X @ b) * a, lambda a, b: np.asarray(b) * 2],
@@ -75,7 +84,6 @@ MEANS = {
     ],
     None: [
         filled,
-        lambda a, b: X.dot(b),
         lambda a, b: pd.DataFrame(X) @ b,
         lambda a, b: b[b > 0].sum() + len(b[b > 0]),
         lambda a, b: np.polyval(b, x),
@@ -89,9 +97,10 @@ MEANS = {
 def test_many_points_at_once(route, mean):
     points = np.random.default_rng(0).normal(size=(3, 4))
     expected = [stats.norm.logpdf(Y, mean(p[0], p[1:].copy())).sum() for p in points]
-    with quietly():
+    with np.errstate(all="ignore"):
         parameters = Parameters({"a": 1, "b": np.ones(3)}, None)
-        model = Model(Y, lambda a, b: stats.norm(mean(a, b)), parameters, "raise")
+        function = Batched("model", lambda a, b: stats.norm(mean(a, b)), parameters, split)
+        model = Independent(function, samples(Y, function.form, [], "raise", {}), "raise")
         model.confirm(points)
         assert model.loglik(points) == pytest.approx(expected, rel=1e-12)
     assert route in (None, model.function.route)
@@ -112,17 +121,17 @@ def test_a_fit_is_repeated_if_its_route_proves_wrong():
 
 
 def test_a_numpy_model_is_called_twice_and_keeps_its_covariates():
-    t, calls = np.arange(5.0), []
+    t, calls = np.arange(5.0), deque()
     result = slope(lambda a, b: calls.append(a) or a + b * t)
     expected = tuple(slope(lambda a, b: a + b * t).interval())
     t *= 2
     assert tuple(result.interval()) == expected and len(calls) == 2
 
 
-def test_any_other_model_notices_that_its_covariates_have_changed():
-    t = np.arange(5.0)
-    result = slope(lambda a, b: float(a) + b * t)
-    t *= 2
+def test_a_model_notices_a_change_in_an_object_that_it_could_not_copy():
+    held = SimpleNamespace(t=np.arange(5.0))
+    result = slope(lambda a, b: float(a) + b * held.t)
+    held.t *= 2
     with pytest.raises(ValueError, match="has changed since the fit"):
         result.interval()
 

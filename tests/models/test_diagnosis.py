@@ -13,7 +13,7 @@ def test_the_cause_does_not_depend_on_the_units(unit):
         return stats.bernoulli(special.expit(a + b * T * unit))
 
     with pytest.raises(imlib.DataError, match="at infinity"):
-        imlib.from_model(T > 9, logistic, start={"a": 0, "b": 0}, interest="b")
+        imlib.from_model(T > 9, logistic, start={"a": 0, "b": 0}, interest="b", method="rstar")
     with pytest.raises(imlib.DataError, match="edge of the support"):
         imlib.from_model(
             X * unit, lambda a, b: stats.expon(a, b), start={"a": 0, "b": 100 * unit}, interest="b"

@@ -377,8 +377,8 @@ class TestHardInputs:
         assert found == pytest.approx(ends(normal(x)), abs=1e-3)
 
     def test_absurd_spread(self):
-        with pytest.raises(imlib.DataError, match=r"not monotone.*'im'"):
-            gamma([1e-60, 1]).interval()
+        with pytest.raises(imlib.DataError, match=r"not monotone.*'auto'"):
+            gamma([1e-60, 1], method="rstar").interval()
         expected = ends(imlib.gamma_mean([1e-60, 1], method="r"))
         assert ends(gamma([1e-60, 1], method="r")) == pytest.approx(expected, rel=1e-5)
 
@@ -468,8 +468,8 @@ class TestHardInputs:
         )
         assert ratio((1, 1), (1, 1), method="r").interval().pieces == ((-math.inf, math.inf),)
         assert ends(ratio((3, 5), (1, 1))) == pytest.approx([0.20023, 1.21764], abs=1e-5)
-        with pytest.raises(imlib.DataError, match=r"two rays.*method='r'"):
-            ratio((4.5, 5.4), (1.45, 2.9)).interval()
+        with pytest.raises(imlib.DataError, match=r"two rays.*method='auto'"):
+            ratio((4.5, 5.4), (1.45, 2.9), method="rstar").interval()
 
     @pytest.mark.parametrize("seed", range(8))
     def test_the_higher_of_two_constrained_modes(self, seed):
@@ -567,7 +567,7 @@ def test_a_constrained_maximum_at_infinity_stops_rstar_but_not_r():
         return y, fit(y, lambda df, m, s: stats.t(df, m, s), "s", "df s", df=2, m=0, s=1, **options)
 
     with pytest.raises(imlib.DataError, match="no regular maximum"):
-        heavy_tailed()[1].zscore(4)
+        heavy_tailed(method="rstar")[1].zscore(4)
     y, result = heavy_tailed(method="r")
     assert result.profile_loglik(4) == pytest.approx(
         stats.norm.logpdf(y, y.mean(), 4).sum(), abs=1e-5
@@ -585,7 +585,7 @@ def test_a_constrained_maximum_at_infinity_stops_rstar_but_not_r():
         ({"data": [2, -1], "model": lambda a, s: stats.poisson(a * s)}, r"count.*data\[1\] is -1"),
         ({"data": [2.5], "model": lambda a, s: stats.nbinom(a, 1 / s)}, "whole numbers.*nbinom"),
         ({"model": lambda a, s: a + s}, "univariate SciPy distribution"),
-        ({"model": lambda a, s: stats.multivariate_normal([a, s])}, "univariate"),
+        ({"model": lambda a, s: stats.multivariate_normal([a, s])}, "hold the 2 values"),
         ({"data": np.ones(10**5), "start": {"a": np.ones(50), "s": 1}}, "parameters squared"),
         ({"model": lambda a, s: stats.gamma}, "the family alone"),
         ({"model": lambda a: stats.gamma(a)}, "function of the parameters a, s"),
@@ -602,7 +602,7 @@ def test_a_constrained_maximum_at_infinity_stops_rstar_but_not_r():
         ({"bounds": {"a": 0}}, "must be a pair"),
         ({"interest": "b"}, "must be one of 'a', 's'"),
         ({"interest": lambda b: b}, "interest must be a function of the parameters"),
-        ({"interest": lambda a, s: np.array([a, s])}, "must return one number"),
+        ({"interest": lambda a: "a"}, "must return numbers"),
         ({"interest": lambda a: 0 * a}, "gradient is not zero"),
         ({"method": "im"}, "method must be one of"),
         ({"method": "rstar_bayes"}, "log_prior must be given"),

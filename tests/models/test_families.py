@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from imlib.models.distributions import split
-from imlib.models.model import quietly
+from imlib.models.evaluation.families import split
 
 COLUMN = np.array([[0.6], [1.0], [2.5]])
 FROZEN = [
@@ -18,6 +17,7 @@ FROZEN = [
     stats.beta(COLUMN, 2, scale=10),
     stats.binom(7, COLUMN / 3),
     stats.nbinom(COLUMN, 0.3, loc=1),
+    stats.nbinom(COLUMN * 2e4, 0.9999),
     stats.poisson(COLUMN),
     stats.norm(0, COLUMN - 1),
 ]
@@ -28,7 +28,7 @@ def test_log_density(frozen):
     (_, (distribution,)), arguments = split(frozen)
     public = frozen.logpmf if distribution.discrete else frozen.logpdf
     # The quick route is taken from the third call on, and left again outside the support.
-    with quietly():
+    with np.errstate(all="ignore"):
         for y in np.array([[1, 2, 3], [1, 2, 3], [2, 4, 5], [-4, 0, 30]], float):
             found = distribution.log_density(arguments, y) + distribution.omitted(np.abs(y))
             assert found == pytest.approx(public(y), rel=1e-9, nan_ok=True)

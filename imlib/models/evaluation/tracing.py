@@ -9,27 +9,33 @@ code again; freezing a SciPy distribution costs several times more than evaluati
 
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from imlib.core.checks import Array
+from imlib.models.evaluation.snapshot import as_array
 
 _SHIFTS: dict[Any, Any] = {np.add: operator.add, np.multiply: operator.mul}
 
 
 class Trace:
-    """The arrays of one run, each with the sets on its first axis, and how each was made."""
+    """The arrays of one run, each with the sets on its first axis, and how each was made.
 
-    def __init__(self, inputs: Sequence[Array]) -> None:
-        self.size = len(inputs[0])
+    Code that insists on a plain array, as `np.asarray` does, lets values *escape* from the record.
+    They leave with their axis of sets, in the hope that the code broadcasts. With `rearranged`,
+    there is one set and it leaves as it is, in the hope that the code only moves its values about,
+    as `np.full`, `scipy.linalg.toeplitz` and `stats.multivariate_normal` do.
+    """
+
+    def __init__(self, inputs: Sequence[Array], rearranged: bool = False) -> None:
+        self.size, self.rearranged = len(inputs[0]), rearranged
         self.arrays: list[Any] = list(inputs)
         self.steps: dict[int, tuple[Callable[..., Any], list[int]]] = {}
         self.inputs = [Stack(self, slot) for slot in range(len(inputs))]
-        # Once values escape as plain arrays, the record is incomplete and the result unproved.
-        self.escaped = False
+        self.escaped: list[int] = []
         # The code may catch a refusal and carry on.
         self.refused = False
 
@@ -37,11 +43,17 @@ class Trace:
         """Where an operand is kept. A constant is copied, and counts as one set."""
         if isinstance(value, Stack):
             return value.slot if value.trace is self else self.refuse()
-        array = np.array(value)
+        array = as_array(value)
         if array.dtype.kind not in "biuf":
             self.refuse()
+        for source in reversed(self.escaped if self.rearranged else []):
+            values = self.arrays[source].ravel()
+            order = values.argsort()
+            places = order[np.searchsorted(values, array, sorter=order) % values.size]
+            if (found := values[places] == array).any():
+                return self.apply(partial(_gather, places, found, array), [source]).slot
         returned = elementwise and self.escaped and array.ndim == 2 and len(array) == self.size
-        self.arrays.append(array if returned else array[None])
+        self.arrays.append(array if returned and not self.rearranged else array[None])
         return len(self.arrays) - 1
 
     def apply(self, operation: Callable[..., Any], slots: list[int]) -> "Stack":
@@ -59,6 +71,8 @@ class Trace:
     def one_by_one(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> "Stack":
         """Apply any function to each set in turn."""
         slots: list[int] = []
+        if function in (np.sum, np.mean) and len(args) == 1 and not kwargs:
+            return self.apply(partial(_reduce, function), [self.slot(args[0])])
 
         def hollow(item: Any) -> Callable[[Iterator[Any]], Any]:
             if isinstance(item, Stack):
@@ -86,14 +100,34 @@ class Trace:
         self.refused = True
         raise TypeError("this operation needs one set of parameters at a time")
 
-    def replay(self, inputs: Sequence[Array], outputs: Sequence[int]) -> list[Array]:
-        """The arrays in the slots `outputs`, for other inputs."""
+    def replay(
+        self, inputs: Sequence[Array], outputs: Sequence[int], shift: Array | None = None
+    ) -> list[Array]:
+        """The arrays in the slots `outputs`, for other inputs; `shift` is added to X @ beta."""
         arrays = [*inputs, *self.arrays[len(inputs) :]]
         for slot, (operation, operands) in self.steps.items():
             arrays[slot] = operation(*[arrays[operand] for operand in operands])
+            if shift is not None and operation is _product:
+                arrays[slot] += shift
             if arrays[slot].shape[1:] != self.arrays[slot].shape[1:]:
                 raise ValueError("a shape depends on the values of the parameters")
         return [arrays[slot] for slot in outputs]
+
+    def linear_predictor(self, outputs: Sequence[int]) -> tuple[int, Array] | None:
+        """The input beta and the matrix X, if beta acts only through each element of X @ beta."""
+        products = [slot for slot, (operation, _) in self.steps.items() if operation is _product]
+        if len(products) != 1 or self.escaped:
+            return None
+        beta, matrix = self.steps[products[0]][1]
+        reached = {*products}
+        for slot, (operation, operands) in self.steps.items():
+            if reached.intersection(operands):
+                reached.add(slot)
+                if getattr(operation, "func", None) is not _elementwise:
+                    return None
+        uses = [*outputs, *(slot for _, operands in self.steps.values() for slot in operands)]
+        alone = beta < len(self.inputs) and uses.count(beta) == 1
+        return (beta, self.arrays[matrix][0]) if alone else None
 
 
 class Stack(NDArrayOperatorsMixin):
@@ -121,7 +155,7 @@ class Stack(NDArrayOperatorsMixin):
             matrix, vector = inputs if np.ndim(inputs[0]) == 2 else (inputs[1].T, inputs[0])
             if not isinstance(matrix, Stack):
                 slots = [trace.slot(vector), trace.slot(matrix, elementwise=False)]
-                return trace.apply(lambda vectors, fixed: vectors @ fixed[0].T, slots)
+                return trace.apply(_product, slots)
         return trace.one_by_one(ufunc, *inputs)
 
     def __array_function__(self, function: Any, _: Any, args: Any, kwargs: Any) -> Any:
@@ -136,10 +170,12 @@ class Stack(NDArrayOperatorsMixin):
         return trace.one_by_one(function, *args, **kwargs)
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
-        if self.ndim > 1:
-            self.trace.refuse()
-        self.trace.escaped = True
-        return np.array(self.trace.arrays[self.slot], dtype).reshape(self.trace.size, -1)
+        trace = self.trace
+        trace.escaped.append(self.slot)
+        values = np.array(trace.arrays[self.slot], dtype)
+        if trace.rearranged:
+            return values.reshape(self.shape)
+        return trace.refuse() if self.ndim > 1 else values.reshape(trace.size, -1)
 
     def __getitem__(self, index: Any) -> "Stack":
         if self.ndim == 1 and isinstance(index, int | slice | np.integer | np.ndarray):
@@ -153,6 +189,8 @@ class Stack(NDArrayOperatorsMixin):
         found = getattr(self.trace.arrays[self.slot][0], name)
         if name in ("size", "dtype"):
             return found
+        if name in ("sum", "mean"):
+            return partial(self.trace.one_by_one, getattr(np, name), self)
         if not callable(found):
             return self.trace.one_by_one(getattr, self, name)
         return partial(self.trace.one_by_one, lambda x, *a, **k: getattr(x, name)(*a, **k), self)
@@ -167,6 +205,37 @@ class Stack(NDArrayOperatorsMixin):
         self.trace.refuse()
 
     __bool__ = __float__ = __int__ = __index__ = __setitem__ = __round__ = _refuse
+
+
+def deferring(matrix: Any) -> Any:
+    """A matrix or data frame whose `dot` and `@` leave the product to a Stack, not to NumPy."""
+    if type(matrix) is np.ndarray:
+        return matrix.view(_deferring(np.ndarray)) if matrix.ndim == 2 else matrix
+    return _deferring(type(matrix))(matrix) if hasattr(matrix, "columns") else matrix
+
+
+@cache
+def _deferring(kind: Any) -> Any:
+    class Deferring(kind):
+        _constructor = property(type)  # How pandas keeps the class of a selection of columns.
+
+        def dot(self, other: Any) -> Any:
+            return np.asarray(self) @ other if isinstance(other, Stack) else super().dot(other)
+
+    return Deferring
+
+
+def _product(vectors: Array, matrix: Array) -> Array:
+    return vectors @ matrix[0].T
+
+
+def _reduce(function: Callable[..., Array], arrays: Array) -> Array:
+    return function(arrays.reshape(len(arrays), -1), axis=1)
+
+
+def _gather(places: Any, found: Any, constants: Array, arrays: Array) -> Array:
+    moved = arrays.reshape(len(arrays), -1)[:, places]
+    return moved if found.all() else np.where(found, moved, constants)
 
 
 def _elementwise(function: Callable[..., Array], *arrays: Array) -> Array:

@@ -1,0 +1,338 @@
+"""Fit a model once, and ask it many questions."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from imlib.core import checks
+from imlib.core.checks import Array, Seed
+from imlib.core.display import first_few, plain
+from imlib.core.search import Rows
+from imlib.core.table import Table
+from imlib.models.evaluation.batching import Quantity
+from imlib.models.fitting.interest import Interest
+from imlib.models.fitting.maximum import around, maximise
+from imlib.models.fitting.profile import Profile
+from imlib.models.likelihood import Likelihood
+from imlib.models.methods import auto, closed_forms, joint_test
+from imlib.models.methods.joint_test import JointTest, Restriction
+from imlib.models.methods.likelihood_root import Root
+from imlib.models.methods.method import Method
+from imlib.models.methods.modified_root import TURNING, ModifiedRoot, bayesian_q, frequentist_q
+from imlib.models.methods.profile_im import ProfileIM
+from imlib.models.methods.refits import Bootstrap
+from imlib.models.result import Methods, ModelInference, ModelSignificance, SearchedInference
+
+METHODS = ("auto", "exact", "rstar", "r", "wald", "rstar_bayes", "bootstrap", "profile_im")
+_BOOTSTRAP_RESAMPLES = 1_999
+
+
+class Fit:
+    """A fitted model, as `imlib.fit` returns it. Printing it shows its `table`."""
+
+    @np.errstate(all="ignore")
+    def __init__(self, likelihood: Likelihood, terms: Mapping[str, slice] | None = None) -> None:
+        # `terms` is given for a statsmodels model, whose coefficients go by their own names.
+        self._likelihood, self._terms, self._maximum = likelihood, terms, maximise(likelihood)
+        self._rows: dict[tuple[str, str], ModelInference] = {}
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The maximum likelihood estimates, by name. One on the boundary is its bound, or ±inf."""
+        parameters, estimates = self._likelihood.parameters, self._estimates
+        names = parameters.names if self._terms is None else parameters.labels
+        return {name: plain(estimates[parameters.columns[name]]) for name in names}
+
+    @property
+    def loglik(self) -> float:
+        """The log likelihood at its maximum."""
+        return float(self._maximum.top.value[0] + self._likelihood.constant)
+
+    @np.errstate(all="ignore")
+    def infer(
+        self,
+        interest: str | Callable[..., Any],
+        method: str = "auto",
+        name: str | None = None,
+        bounds: tuple[float | None, float | None] | None = None,
+        *,
+        log_prior: Callable[..., Any] | None = None,
+        n_resamples: int | None = None,
+        rng: Seed = None,
+    ) -> ModelInference:
+        """Infer one parameter, or a function of them.
+
+        Parameters
+        ----------
+        interest : str or callable
+            A parameter's name, an element such as ``"beta[1]"``, or a smooth function of any of
+            the parameters, by name. With statsmodels, a function takes the array `beta`. An array
+            of up to 1,000 values gives a batch, such as a pointwise band.
+        method : str
+            "auto" is the best that applies: "exact" for a normal linear model from statsmodels,
+            else "rstar", else "profile_im". The result's `method` and `notes` say which it was.
+            The others are "r", "wald", "rstar_bayes" and "bootstrap". A method asked for by name
+            is that method, or an error.
+        name : str, optional
+            What to call the quantity in summaries and plots.
+        bounds : (low, high), optional
+            The range of a function, with None for no bound.
+        log_prior : callable, optional
+            For "rstar_bayes": the log prior density of the parameters, up to a constant.
+        n_resamples : int, optional
+            The data sets simulated at each ψ: 1,999 for "bootstrap" and 3,999 for "profile_im".
+            "auto" takes fewer for a costly model.
+        rng : int, Generator or None
+            The seed. Without one, only "bootstrap" changes from run to run.
+        """
+        likelihood, parameters = self._likelihood, self._likelihood.parameters
+        n_resamples = self._require(method, METHODS, n_resamples)
+        if (method == "rstar_bayes") != (log_prior is not None):
+            raise ValueError(
+                f"log_prior must be given with method='rstar_bayes' and with no other, but method "
+                f"is {method!r} and log_prior is {log_prior!r}"
+            )
+        psi = Interest(interest, parameters, bounds)
+        prior = None if log_prior is None else Quantity("log_prior", log_prior, parameters)
+        functions = [function for function in (psi.function, prior) if function]
+        for function in functions:
+            function.confirm_at(around(likelihood, self._maximum.top))
+        profile = Profile(likelihood, psi, self._maximum)
+        options: dict[str, Any] = {
+            "target": psi.name if name is None else str(name),
+            "labels": psi.labels,
+        }
+
+        if method in ("auto", "exact") and (exact := closed_forms.exact(profile)):
+            return ModelInference(
+                exact, self, profile, method="exact", guarantee="exact", **options
+            )
+        if method == "exact":
+            raise ValueError(
+                "method 'exact' is for the variance, or a linear function of the coefficients, of "
+                "a normal linear model from statsmodels"
+            )
+        if method in ("wald", "rstar", "rstar_bayes") and not profile.regular.all():
+            advice = "The default, method='auto', gives an answer"
+            checks.require(
+                False, f"{self._boundary or TURNING}, so {method!r} doesn't apply. {advice}"
+            )
+        if method == "wald":
+            wald = closed_forms.wald(profile)
+            return ModelInference(
+                wald, self, profile, method=method, guarantee="approximate", **options
+            )
+        if method == "auto":
+            parts = list(auto.choose(profile, n_resamples, rng))
+        else:
+            parts = [(_named(profile, method, prior, n_resamples, rng), profile.aims, "")]
+        methods = Methods(
+            profile, [part[:2] for part in parts], [*likelihood.functions, *functions]
+        )
+        significance = ModelSignificance(
+            methods.zscores,
+            (profile.aims.reshape(psi.shape),),  # type: ignore[arg-type]
+            psi.space.from_search(profile.estimate).reshape(psi.shape),
+            profile.error.reshape(psi.shape),
+            psi.space,
+            resolution=max(part[0].resolution for part in parts),
+            methods=methods,
+        )
+        options["notes"] = [
+            (np.isin(profile.aims, served).reshape(psi.shape), note)
+            for _, served, note in parts
+            if note
+        ]
+        (first, *_), *others = parts
+        options |= (
+            {"method": "auto", "guarantee": "approximate"}
+            if others
+            else {"method": first.name, "guarantee": first.guarantee}
+        )
+        if isinstance(first, ProfileIM) and not others:
+            return SearchedInference(significance, self, profile, locate=first.locate, **options)
+        return ModelInference(significance, self, profile, **options)
+
+    @np.errstate(all="ignore")
+    def table(self, level: float = 0.95, method: str = "auto") -> Table:
+        """Each parameter's estimate, standard error and interval, with the p-value of 0.
+
+        The p-value is empty if 0 is not inside a parameter's bounds, and the standard error if the
+        estimate is on the boundary. As in statsmodels, a regression's scale has no row.
+        """
+        checks.level(level)
+        parameters, rows = self._likelihood.parameters, []
+        for name in parameters.names:
+            if self._terms is not None and name.startswith("scale"):
+                continue
+            if (name, method) not in self._rows:
+                self._rows[name, method] = self.infer(name, method)
+            result, columns = self._rows[name, method], parameters.columns[name].ravel()
+            space, errors = result.significance.space, self._standard_errors(result)
+            found = {
+                "parameter": [parameters.labels[column] for column in columns],
+                "estimate": result.estimate,
+                "standard_error": np.where(np.isfinite(errors), errors, None),
+                **dict(zip(("low", "high"), result.interval(level), strict=True)),
+                "pvalue": result.pvalue(0) if space.low < 0 < space.high else [None] * columns.size,
+                "method": result.methods,
+            }
+            cells = zip(*(np.ravel(column).tolist() for column in found.values()), strict=True)
+            rows += [dict(zip(found, row, strict=True)) for row in cells]
+        caption = f"{100 * level:.10g}% intervals, and two-sided p-values for 0"
+        return Table(rows, formats={"pvalue": ".3g"}, caption=caption)
+
+    @np.errstate(all="ignore")
+    def test(
+        self,
+        null: Mapping[str, ArrayLike] | str,
+        method: str = "auto",
+        *,
+        n_resamples: int | None = None,
+        rng: Seed = None,
+    ) -> JointTest:
+        """Test several parameters at once.
+
+        Parameters
+        ----------
+        null : dict or str
+            The values to test, by name. A term of the formula, such as ``"C(group)"``, or a
+            parameter's name, tests that all its coefficients are 0.
+        method : {"auto", "exact", "rstar", "r", "wald", "bootstrap", "profile_im"}
+            "auto" is the F test ("exact") in a normal linear model from statsmodels, else
+            Skovgaard's W* ("rstar"), else the worst case of W ("profile_im"). "r" is Wilks' χ².
+        n_resamples, rng
+            The size and the seed of a simulation. Without a seed, it is the same on every run.
+        """
+        n_resamples = self._require(method, joint_test.METHODS, n_resamples)
+        for function in self._likelihood.functions:
+            function.require_unchanged()
+        parameters, fixed = self._likelihood.parameters, self._fixed(null)
+        values = [
+            parameters.spaces[column].to_search(np.array(value)) for column, value in fixed.items()
+        ]
+        restriction = Restriction(
+            self._likelihood, self._maximum.top, np.array([*fixed]), np.array(values)
+        )
+        statistic, pvalue, used = restriction.test(method, n_resamples, rng)
+        named = {parameters.labels[column]: value for column, value in fixed.items()}
+        return JointTest(float(statistic), len(fixed), float(pvalue), used, named)
+
+    def _fixed(self, null: Any) -> dict[int, float]:
+        """The value that `null` gives each of its columns."""
+        parameters = self._likelihood.parameters
+        known: dict[str, Rows] = {
+            term: np.arange(parameters.size)[columns]
+            for term, columns in (self._terms or {}).items()
+        }
+        known |= parameters.columns
+        null = {null: 0} if isinstance(null, str) else null
+        if not isinstance(null, Mapping) or not null:
+            raise ValueError(
+                f"null must be a dict of values or a formula's term, but it is {null!r}"
+            )
+        fixed: dict[int, float] = {}
+        for name, value in null.items():
+            columns, label = (
+                known[checks.choice("each name in null", name, known)],
+                f"null[{name!r}]",
+            )
+            space, value = parameters.spaces[columns.flat[0]], checks.values(label, value)
+            checks.require_values(
+                (value >= space.low) & (value <= space.high), label, value, "within its bounds"
+            )
+            if value.size > 1 and value.shape != columns.shape:
+                raise ValueError(f"{label} must be one number or have shape {columns.shape}")
+            fixed |= zip(
+                columns.ravel().tolist(), np.resize(value, columns.size).tolist(), strict=True
+            )
+        return fixed
+
+    def _require(
+        self, method: str, methods: tuple[str, ...], n_resamples: int | None
+    ) -> int | None:
+        checks.choice("method", method, methods)
+        if method in ("rstar", "bootstrap", "profile_im") and not self._likelihood.can_simulate:
+            raise ValueError(f"method {method!r} needs simulate; without it, use 'r' or 'wald'")
+        return None if n_resamples is None else checks.whole("n_resamples", n_resamples, 1, 10**7)
+
+    def _standard_errors(self, result: ModelInference) -> Array:
+        """From the curvature of the profile. On the boundary, that is read from r itself."""
+        profile, df = result._profile, self._likelihood.residual_df
+        if result.method == "exact":
+            return closed_forms.standard_error(profile) * np.sqrt(
+                1 + (profile.top.point.size - 1) / df
+            )
+        if profile.regular.all():
+            return closed_forms.standard_error(profile)
+        ends = Root(profile).solve(
+            np.repeat([0.1, -0.1], profile.aims.size), np.tile(profile.aims, 2)
+        )
+        low, high = profile.interest.space.from_search(ends).reshape(2, -1)
+        return np.where(np.isfinite(profile.estimate), (high - low) / 0.2, np.nan)
+
+    @cached_property
+    def _boundary(self) -> str:
+        """Which estimates are on the boundary, in words; nothing for a regular maximum."""
+        parameters = self._likelihood.parameters
+        if self._maximum.top.regular[0]:
+            return ""
+        limits = [
+            f"{label} tends to {value:g}"
+            for label, value, space in zip(
+                parameters.labels, self._estimates, parameters.spaces, strict=True
+            )
+            if value in (space.low, space.high)
+        ]
+        return (
+            f"the maximum is at infinity or on a bound, where {first_few(limits) or 'it is flat'}"
+        )
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _estimates(self) -> Array:
+        likelihood, parameters = self._likelihood, self._likelihood.parameters
+        point = self._maximum.top.point[0]
+        if not self._maximum.top.regular[0]:
+            profiles = (
+                Profile(likelihood, Interest(name, parameters), self._maximum)
+                for name in parameters.names
+            )
+            point = np.concatenate([profile.estimate for profile in profiles])
+        return np.array([*parameters.numbers(point).values()])
+
+    def _shown(self) -> Table:
+        """The table, or the estimates and why there is no more: printing must not fail."""
+        try:
+            return self.table()
+        except ValueError as error:
+            pairs = zip(self._likelihood.parameters.labels, self._estimates, strict=True)
+            return Table(
+                [{"parameter": k, "estimate": v} for k, v in pairs],
+                caption=f"No intervals: {error}",
+            )
+
+    def __repr__(self) -> str:
+        return repr(self._shown())
+
+    def _repr_html_(self) -> str:
+        return self._shown()._repr_html_()
+
+    __getstate__, __setstate__ = ModelInference.__getstate__, ModelInference.__setstate__
+
+
+def _named(
+    profile: Profile, method: str, prior: Quantity | None, n_resamples: int | None, rng: Seed
+) -> Method:
+    if prior is not None:
+        return ModifiedRoot(profile, bayesian_q(profile, prior), method)
+    if method == "rstar":
+        return ModifiedRoot(profile, frequentist_q(profile))
+    if method == "bootstrap":
+        return Bootstrap(Root(profile), n_resamples or _BOOTSTRAP_RESAMPLES, rng)
+    if method == "profile_im":
+        return ProfileIM(Root(profile), n_resamples or auto.RESAMPLES[1], rng)
+    return Root(profile)

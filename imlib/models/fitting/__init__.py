@@ -1,0 +1,1 @@
+"""The overall maximum of a likelihood, and its profile."""

@@ -1,0 +1,259 @@
+"""The profile log likelihood: the constrained fit at any ψ, and the likelihood root r there."""
+
+import math
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from imlib.core import checks
+from imlib.core.checks import Array, Mask
+from imlib.core.search import Rows
+from imlib.likelihood.roots import signed_root
+from imlib.models.fitting.constraint import Constraint, aligned
+from imlib.models.fitting.fits import Fits
+from imlib.models.fitting.interest import Interest
+from imlib.models.fitting.maximum import Maximum, around
+from imlib.models.fitting.modes import highest, margin
+from imlib.models.fitting.newton import Climber
+from imlib.models.fitting.walk import UNDERFLOW, Walk
+from imlib.models.likelihood import Likelihood
+
+CERTAIN = 7.0
+"""If r gets this large, the tail at an infinite ψ is under 2e-12, and is taken to be 0."""
+
+_LEAP = 3.0  # In standard errors: a fit this near the estimate starts from there.
+_LINE = np.linspace(-8, 8, 65)  # Where a function is watched for turns, in standard errors.
+
+
+class Profiled(NamedTuple):
+    """The profile at some values of ψ."""
+
+    root: Array
+    """r, held level where it would turn back; ±inf if ψ is impossible; NaN if the fit failed."""
+    fits: Fits
+    own: Mask
+    """Where r is that of a regular fit at this very ψ, so that q exists."""
+
+
+class Profile:
+    """Constrained fits about the overall maximum `top`. Here ψ is on its search scale.
+
+    Attributes
+    ----------
+    anchor : Fits
+        For each aim, the point from which other fits set out. It is the maximum or, if that is on
+        the boundary, a point nearby that still has some curvature.
+    centre, error : ndarray
+        ψ at the maximum, and its standard error at the anchor.
+    regular : ndarray of bool
+        Where the anchor is the maximum.
+    """
+
+    def __init__(self, likelihood: Likelihood, interest: Interest, maximum: Maximum) -> None:
+        self.likelihood, self.interest, self.maximum = likelihood, interest, maximum
+        self.top = top = maximum.top
+        self.aims = aims = np.arange(interest.elements.size)
+        tops = top[0 * aims]
+        tops.aim, self.centre = aims, interest(tops.point, aims)
+        self.anchor = aligned(interest, tops) if top.regular[0] else self.settled(tops)
+        self.regular = np.repeat(top.regular, aims.size)
+        if (turning := ~self._is_straight(self.anchor, self.guess(0 * aims - 0.01, aims))).any():
+            # ψ turns at the maximum itself, as a square does at 0.
+            tops = top[0 * aims[turning]]
+            tops.aim, tops.point[:] = aims[turning], around(likelihood, top)[0]
+            self.anchor[turning], self.regular[turning] = aligned(interest, tops), False
+        self.error = self.anchor.rate
+        checks.require(
+            (~np.isnan(self.centre) & (self.error > 1e-14 * np.abs(self.origin))).all()
+            and np.isfinite(self.error).all(),
+            "interest must be a smooth function, inside its bounds, whose gradient is not zero "
+            f"about the maximum, but there it is {self.centre[0]:g} with error {self.error[0]:g}",
+        )
+        self.constraint = Constraint(interest, self.origin, self.error)
+        self.climber = Climber(likelihood, self.constraint)
+        self._walks: dict[tuple[int, int], Walk] = {}
+
+    @cached_property
+    def origin(self) -> Array:
+        """ψ at each anchor."""
+        return self.interest(self.anchor.point, self.aims)
+
+    @cached_property
+    def line(self) -> Array:
+        """ψ along a straight line through each anchor."""
+        first, last = (self.guess(0 * self.aims + end, self.aims).point for end in _LINE[[0, -1]])
+        return self.interest.along(first, last, self.aims, _LINE.size)
+
+    @cached_property
+    def winding(self) -> Mask:
+        """Where ψ turns back on that line, so that one value may have several branches."""
+        falls = np.diff(self.line) < 0
+        return np.asarray((falls[:, 1:] & falls[:, :-1]).any(axis=1))
+
+    @cached_property
+    def rivals(self) -> list["Profile"]:
+        """The profile about each lower mode."""
+        found = []
+        for rival in self.maximum.rivals:
+            with suppress(checks.DataError):  # The interest function need not be defined there.
+                found.append(Profile(self.likelihood, self.interest, Maximum(rival, [])))
+        return found
+
+    @cached_property
+    def estimate(self) -> Array:
+        """ψ at the maximum, or the end of its range if the likelihood keeps rising towards that."""
+        # On the boundary a fit stops just short, which must not print as 1e-09 in place of 0.
+        found = self.centre * (self.regular | (np.abs(self.centre) > 1e-5 * self.error))
+        for aim in self.aims[~self.regular]:
+            walk = self.walk(aim, 1 if self.centre[aim] > self.origin[aim] else -1)
+            if not any(walk.depths[i] > 0.01 for i in walk) and not np.isnan(end := walk.end()):
+                found[aim] = end
+        return found
+
+    def walk(self, aim: int, side: int) -> Walk:
+        """The walk towards higher ψ (`side` = 1) or lower ψ (−1)."""
+        if (aim, side) not in self._walks:
+            origin = self.anchor[[aim]]
+            if not self.regular[aim]:
+                origin = self.best(origin, self.origin[[aim]])
+            self._walks |= {(aim, way): Walk(self, origin, way) for way in (-1, 1)}
+        return self._walks[aim, side]
+
+    def has_pole(self, aim: int, depth: float = CERTAIN) -> bool:
+        """Whether ψ passes through infinity, as a ratio can, before r is well past `depth`."""
+        if self.interest.function is None or any(self.interest.space.warped):
+            return False
+        return any(self.walk(aim, side).has_pole(depth) for side in (-1, 1))
+
+    def is_corner(self, aim: int, psi: float) -> bool:
+        """Whether `psi` is an end of its range that leaves the other parameters no room."""
+        walk = self._walks.get((aim, -1 if psi < self.origin[aim] else 1))
+        if not (walk and walk.ended and np.isfinite(walk.turn) and psi == walk.end()):
+            return False
+        # As the contours of ψ close in on a point, the standard errors along them vanish.
+        last, anchor = walk.stations[-1], self.anchor[[aim]]
+        return bool((anchor.distance(anchor.point[None] + last.frame[:, :, 1:].mT) < 0.05).any())
+
+    def guess(self, offsets: Array, aims: Rows) -> Fits:
+        """Starts at these many standard errors from the anchor, if ℓ were quadratic."""
+        frame = self.anchor.frame[aims]
+        point = self.anchor.point[aims] + offsets[:, None] * frame[:, :, 0]
+        return Fits.starting(point, frame, aims, self.anchor.noise[aims])
+
+    def settled(self, fits: Fits) -> Fits:
+        """Starts at the footholds of these fits, with frames that suit those points."""
+        starts = fits.restarted()
+        for _ in range(2):
+            Climber(self.likelihood).propose(starts, starts.aim)
+        starts = aligned(self.interest, starts)
+        starts.foothold_frame = starts.frame
+        return starts
+
+    def best(self, starts: Fits, psi: Array) -> Fits:
+        """The highest mode found at each ψ, from these starts and others."""
+        fits = self.climber.climb(starts, psi, steps=40)
+        self.improve(fits, psi)
+        return fits
+
+    def improve(self, fits: Fits, psi: Array) -> Mask:
+        """Replace fits by higher ones on other branches of ψ, or at other modes. Marks those."""
+        changed = np.zeros(psi.size, bool)
+        if self.interest.function is not None and self.winding.any():
+            crosses = np.diff(self.line[fits.aim] > psi[:, None]) & self.winding[fits.aim, None]
+            owners, places = np.nonzero(crosses)
+            if owners.size:
+                starts = self.guess((_LINE[places] + _LINE[places + 1]) / 2, fits.aim[owners])
+                others = self.climber.climb(aligned(self.interest, starts), psi[owners], steps=30)
+                for row, owner in zip(
+                    np.flatnonzero(others.level), owners[others.level], strict=True
+                ):
+                    if not (fits.level & (fits.value > others.value[row] - 1e-6))[owner]:
+                        fits[owner], changed[owner] = others[row], True
+        depth = self.top.value - fits.value
+        if (
+            found := fits.level & (depth < UNDERFLOW**2 / 2)
+        ).any() and not self.likelihood.unimodal:
+            some = fits[found]
+            changed[found] |= highest(self.climber, some, psi[found], depth[found])
+            fits[found] = some
+        return changed
+
+    def leads_to(self, fits: Fits) -> Mask:
+        """Whether ψ goes straight from the anchor to each fit, with no turn and no pole."""
+        return self._is_straight(self.anchor[fits.aim], fits)
+
+    def __call__(self, psi: Array, aims: Rows) -> Profiled:
+        offsets = (psi - self.centre[aims]) / self.error[aims]
+        leap = self.regular[aims] & (np.abs(offsets) <= (math.inf if self._easy else _LEAP))
+        leap &= np.isfinite(psi)
+        fits, least = self.guess(np.where(leap, offsets, 0), aims), np.zeros(psi.size)
+        if leap.any():
+            fits[leap] = self.climber.climb(fits[leap], psi[leap], steps=12)
+        fits.level = fits.regular & self.leads_to(fits)
+        for aim in np.unique(aims[rest := ~fits.level]):
+            rows = rest & (aims == aim)
+            fits[rows], least[rows] = self._walked(aim, psi[rows])
+        self.improve(fits, psi)
+        own = fits.level & fits.regular
+        for row in np.flatnonzero(~fits.level):
+            fits[row], least[row] = self._beyond(aims[row], psi[row], least[row])
+        drop = self.top.value - fits.value
+        sound = fits.level & (drop > -10 * margin(self.top) - 1e-4 * ~self.regular[aims])
+        size = np.where(sound | (least == math.inf), np.fmax(signed_root(1.0, drop), least), np.nan)
+        root = np.copysign(size, self.centre[aims] - psi)
+        # Very near the maximum the drop is all rounding error, and r is Wald's statistic.
+        near = (
+            self.regular[aims] & (np.abs(offsets) < 3 * self.top.noise ** (1 / 3)) & ~(size > 0.1)
+        )
+        return Profiled(np.where(near, -offsets, root), fits, own & (least**2 <= 2 * drop + 1e-4))
+
+    @property
+    def _easy(self) -> bool:
+        """With one mode and a plain parameter, Newton's method can be trusted from anywhere."""
+        return self.likelihood.unimodal and self.interest.function is None
+
+    def _is_straight(self, starts: Fits, ends: Fits) -> Mask:
+        if self.interest.function is None:
+            return np.ones(len(starts), bool)
+        line = self.interest.along(starts.point, ends.point, starts.aim)
+        rises = np.diff(line) * np.sign(line[:, -1:] - line[:, :1])
+        return np.asarray((rises >= -1e-14 * np.abs(line[:, :1])).all(axis=1))
+
+    def _walked(self, aim: int, psi: Array) -> tuple[Fits, Array]:
+        """Fits from the walks, and the size that r has already reached on the way to each."""
+        if np.isinf(psi).any() and self.has_pole(aim):
+            psi = psi.clip(*(self.origin[aim] + self.error[aim] * np.array([-1e8, 1e8])))
+        fits, least = self.guess(np.zeros(psi.size), np.full(psi.size, aim)), np.zeros(psi.size)
+        sides = np.where(psi < self.origin[aim], -1, 1)
+        for side in (-1, 1):
+            if (rows := np.isfinite(psi) & (sides == side)).any():
+                fits[rows], least[rows] = self.walk(aim, side).fit(psi[rows], lap=0)
+            # What one walk misses, or reaches only over a summit, the other may reach by a pole.
+            rows &= ~fits.level | (least**2 > 2 * (self.top.value - fits.value) + 1e-4)
+            if rows.any() and self.has_pole(aim) and self.walk(aim, -side).pole:
+                others, depths = self.walk(aim, -side).fit(psi[rows], lap=1)
+                better = others.level & ~(fits.level[rows] & (depths > least[rows]))
+                rows[rows] = better
+                fits[rows], least[rows] = others[better], depths[better]
+        return fits, np.maximum(least, 0)
+
+    def _beyond(self, aim: int, psi: float, least: float) -> tuple[Fits, float]:
+        """What stands in for a fit beyond a walk's last station, and the least size of r."""
+        walk = self.walk(aim, -1 if psi < self.origin[aim] else 1)
+        if np.isinf(psi) and any(walk.depths[i] > CERTAIN for i in walk):
+            return self.guess(np.zeros(1), np.array([aim]))[0], math.inf
+        last, past = walk.stations[-1][[0]], walk.side * (psi - walk.psi[-1]) > 0
+        end = walk.end() if walk.ended else math.nan
+        if self.has_pole(aim):  # The walks meet where the ratio is 0/0, and r is greatest there.
+            return last[0], walk.depths[-1]
+        attained = walk.flat or not np.isnan(walk.turn) or np.isinf(end)
+        if past and (
+            walk.depths[-1] > UNDERFLOW
+            or walk.side * (psi - end) > 0
+            or (psi == end and not attained)
+        ):
+            return last[0], math.inf
+        last.level &= not np.isnan(end) and (past or psi == end)
+        return last[0], max(walk.depths[-1], 0) if past else least

@@ -1,0 +1,269 @@
+"""Follow the profile outwards from the maximum, for values of ψ too far to reach in one leap."""
+
+import math
+from collections.abc import Callable, Iterator
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from imlib.core.checks import Array
+from imlib.models.fitting.fits import Fits
+
+if TYPE_CHECKING:
+    from imlib.models.fitting.profile import Profile
+
+UNDERFLOW = 38.5
+"""Beyond this root a tail probability is 0 in floating point."""
+
+_STATIONS, _SETBACKS = 220, 12
+_SAMPLES = 33  # The points at which a step is checked for a turn in ψ.
+_SHORTEST = 1e-4  # In standard errors: a walk comes this close to a turn.
+_LEVEL = 1e-6  # A smaller change in ℓ is none.
+_HUGE = 1e3  # ψ is at a pole if a close look multiplies it by more than this.
+
+
+class Walk:
+    """Constrained fits on one side of one aim, each about three times as far out as the last.
+
+    The stations do not depend on what is asked, and so neither do the answers. Steps are taken in
+    the parameters rather than in ψ, because a function of them may turn back, or pass through
+    infinity as a ratio does. The walk then goes on to a second *lap*, from the other side.
+
+    Attributes
+    ----------
+    stations, psi : list
+        The fits, and their values of ψ.
+    depths : list
+        The greatest size that r has reached by each station.
+    pole : int
+        The first station of the second lap; 0 if there is none.
+    flat : bool
+        r has reached a finite limit.
+    turn : float
+        The value at which ψ was last seen to turn back; NaN if the walk has got past it.
+    """
+
+    def __init__(self, profile: "Profile", origin: Fits, side: int) -> None:
+        self.profile, self.interest, self.side = profile, profile.interest, side
+        self.aim = int(origin.aim[0])
+        self.stations, self.psi = [origin], [float(profile.constraint.centre[self.aim])]
+        self.ended, self.flat, self.pole, self.turn = False, False, 0, math.nan
+        self.depths = [self._depth(origin, self.psi[0])]
+        self._stride, self._longest, self._setbacks = 1.0, math.inf, 0
+        self._levelling = False
+
+    def __iter__(self) -> Iterator[int]:
+        """The number of each station after the first, made when it is needed."""
+        for index in count(1):
+            while index >= len(self.psi) and not self.ended:
+                self._advance()
+            if index >= len(self.psi):
+                return
+            yield index
+
+    def has_pole(self, depth: float) -> bool:
+        """Whether ψ passes through infinity before r is well past `depth`."""
+        stop = next((i for i in self if i == self.pole or self.depths[i] > depth), -1)
+        return stop == self.pole
+
+    def fit(self, psi: Array, lap: int) -> tuple[Fits, Array]:
+        """The fit at each ψ, or a failure if the walk misses it; and the depth reached before."""
+        goals = self.side * psi
+        for index in self:
+            if (0 < self.pole <= index) >= lap and self.side * self.psi[index] >= goals.max():
+                break
+            if index == self.pole and not lap:
+                break
+        marks = self.side * np.array(self.psi)
+        first, last = (self.pole, len(marks)) if lap else (0, self.pole or len(marks))
+        outer = first + np.searchsorted(marks[first:last], goals)
+        reached, outer = outer < len(marks), np.minimum(outer, len(marks) - 1)
+        inner = np.maximum(outer - 1, 0)
+        starts = Fits.joined([self._start(self.stations[i]) for i in inner])
+        fits, ends = starts[np.arange(psi.size)], Fits.joined(self.stations)[outer].restarted()
+        # Start where ψ is nearest its target on the line between the two stations.
+        line = self.interest.along(starts.point, ends.point, self.aim, _SAMPLES)
+        share = np.nan_to_num(np.abs(line - psi[:, None]), nan=np.inf).argmin(axis=1) / (
+            _SAMPLES - 1
+        )
+        fits.point += share[:, None] * (ends.point - starts.point)
+        fits.frame = np.where((share < 0.5)[:, None, None], starts.frame, ends.frame)
+        if reached.any():
+            fits[reached] = self.profile.climber.climb(fits[reached], psi[reached])
+        if (again := reached & ~fits.level).any():
+            slow, origin = starts[again], self.interest(starts.point[again], self.aim)
+            for left in np.linspace(5 / 6, 0, 6):
+                targets = psi[again] - left * (psi[again] - origin)
+                slow = self.profile.climber.climb(slow.restarted(), targets, steps=30)
+            fits[again] = slow
+        return fits, np.array(self.depths)[np.where(reached, inner, outer)]
+
+    def between(self, index: int, share: Any) -> Array:
+        """ψ at a share of the way from the station before `index` to that one."""
+        start, end = self.psi[index - 1 : index + 1]
+        if index == self.pole:
+            middle = (start + end) / 2
+            return middle + (start - middle) / (1 - 2 * np.asarray(share) + 1e-12)
+        if self.interest.function is not None and start * end > 0:
+            return start * (end / start) ** np.asarray(share)
+        return start + (end - start) * np.asarray(share)
+
+    def crossing(self, excess: Callable[[Array], float], precision: float) -> float:
+        """Where `excess` first stops being negative, or else the end; NaN if it is NaN there."""
+        from scipy.optimize import brentq
+
+        seen: dict[float, float] = {}
+
+        def at(index: int, share: float) -> float:
+            if index + share not in seen:
+                psi = (
+                    self.psi[index - 1 + int(share)]
+                    if share in (0, 1)
+                    else self.between(index, share)
+                )
+                seen[index + share] = excess(np.array([psi]))
+            # The crossing may come before the values of ψ that have no answer.
+            found = float(np.nan_to_num(seen[index + share], nan=10).clip(-10, 10))
+            return found * (abs(found) > precision)
+
+        for index in self:
+            if at(index, 1) >= 0:
+                share = brentq(lambda share, i=index: at(i, share), 0, 1, xtol=precision / 10)
+                beyond = min(
+                    place
+                    for place in seen
+                    if place >= index + share and not seen[place] < -precision
+                )
+                return math.nan if np.isnan(seen[beyond]) else float(self.between(index, share))
+        return self.end()
+
+    def end(self) -> float:
+        """For a finished walk, the end of ψ's range; NaN if the fits failed before it."""
+        space, last = self.interest.space, self.stations[-1]
+        if self.profile.has_pole(self.aim) or (self.interest.function is None and self._runs_on()):
+            return self.side * math.inf
+        end = self.turn
+        if np.isnan(end) and self.interest.function is not None:
+            start = self._start(last)
+            ahead = last.point + self.side * np.array([[3e2], [1e3]]) * start.frame[0, :, 0]
+            near, far = space.from_search(self.interest(ahead, self.aim))
+            settles = abs(far - near) <= 1e-6 * abs(near - space.from_search(np.array(self.psi[0])))
+            end = float(space.to_search(far)) if settles and np.isfinite(far) else math.nan
+        if not self.side * (end - self.psi[-1]) >= -1e-9 * abs(end):
+            return self.side * math.inf if self._runs_on() else math.nan
+        # Rounding off the error of the search gives such ends as 0 and 1 exactly.
+        end, origin = space.from_search(np.array([end, self.psi[0]]))
+        digits = 6 - int(np.log10(abs(end - origin) + 1e-300)) if np.isfinite(end) else 0
+        return float(space.to_search(np.array(round(float(end), digits))))
+
+    def _runs_on(self) -> bool:
+        """Whether the last station stands for every ψ beyond it."""
+        psi = float(self.interest.space.from_search(np.asarray(self.psi[-1])))
+        at_bound = any(self.interest.space.warped) and abs(self.psi[-1]) > 575
+        return self.flat or at_bound or abs(psi) > 1e250 or self.depths[-1] > UNDERFLOW
+
+    def _depth(self, fit: Fits, psi: float) -> float:
+        """The size of r. It is negative until the walk has passed the estimate."""
+        size = math.sqrt(2 * max(self.profile.top.value[0] - fit.value[0], 0))
+        inner = self.side * (psi - self.profile.centre[self.aim]) < 0
+        return -size if inner and not self.pole else size
+
+    def _start(self, station: Fits) -> Fits:
+        return station.restarted() if station.regular[0] else self.profile.settled(station)
+
+    def _advance(self) -> None:
+        fit, parameters = self._start(self.stations[-1]), self.profile.likelihood.parameters
+        path, anchor = fit.frame[0, :, 0], self.profile.anchor[[self.aim]]
+        move = self.side * self._stride * path / anchor.distance((anchor.point + path)[None])[0]
+        # On a log scale a step at most doubles the distance covered, to stay clear of overflow.
+        # Where ℓ is levelling off it stays short, since further on a density may be all rounding.
+        both = np.column_stack([fit.point[0] - anchor.point[0], move])
+        covered, span = parameters.spans(both[None])[0]
+        move *= min(1, (4 if self._levelling else max(10, covered)) / (span + 1e-300))
+        share, wraps = self._onward_share(fit.point[0], move)
+        if wraps and self._longest == math.inf:
+            # The profile is a closed curve, which long steps would leave.
+            self._stride = self._longest = min(self._stride, max(self.depths[-1], 1)) / 4
+            return
+        fit.point += share * move
+        psi = self.interest(fit.point, self.aim)
+        if share and self._arrive(self.profile.best(fit, psi), float(psi[0]), wraps):
+            growth = 3 if self._setbacks < 3 else 1.5
+            self._stride = min(self._stride * (growth if share == 1 else 0.1), self._longest)
+        else:
+            self._stride, self._setbacks = self._stride / 4, self._setbacks + 1
+        lapped = self.pole and self.side * (self.psi[-1] - self.psi[0]) > 0
+        cornered = self._stride < _SHORTEST and not np.isnan(self.turn)
+        spent = self._setbacks > _SETBACKS or len(self.psi) > _STATIONS
+        self.ended = bool(self.ended or lapped or cornered or spent)
+        if self.ended and not np.isnan(self.turn):
+            self._jump()
+
+    def _arrive(self, fit: Fits, psi: float, wraps: bool) -> bool:
+        """Make a fit the next station, if it is sound."""
+        pole, self.pole = self.pole, self.pole or wraps * len(self.psi)
+        depth, reached = self._depth(fit, psi), self.depths[-1]
+        # Far out on a plateau, a density can be rounding error alone.
+        clear = fit.noise[0] < 1e-6 + 1e3 * self.profile.top.noise[0] or depth > 10
+        # If r falls, shorter steps first find how high it rose.
+        overshot = depth < reached - 0.01 and self._setbacks < 3
+        onward = wraps or self.side * (psi - self.psi[-1]) > 0
+        if not (fit.level[0] and clear and onward) or overshot:
+            self.pole = pole
+            return False
+        last = self.stations[-1]
+        slope, last_slope = (abs(one.slope[0] / one.rate[0]) for one in (fit, last))
+        self._levelling = slope < min(last_slope / 10, 0.1)
+        if any(self.interest.space.warped):
+            self.flat = slope < _LEVEL  # What is left to lose is about the slope itself.
+        else:
+            still = abs(fit.value[0] - last.value[0]) < _LEVEL * (1 if fit.regular[0] else 10)
+            self.flat = still and self._stride > 20
+        self.ended = self.flat or bool(self.pole and depth < reached)  # That was the summit.
+        self.stations.append(fit)
+        self.psi.append(psi)
+        self.depths.append(max(depth, reached))
+        if self.side * (psi - self.turn) > 0 or wraps:
+            self.turn = math.nan
+        return True
+
+    def _onward_share(self, point: Array, move: Array) -> tuple[float, bool]:
+        """How much of a move keeps ψ going the right way, and whether it passes a pole."""
+        if self.interest.function is None:
+            return 1, False
+        values, peak = self._peak(point, move)
+        if peak == _SAMPLES - 1:
+            return 1, False
+        before, share = (
+            abs(values[max(peak - 1, 0)]) + abs(self.psi[0]),
+            max(peak - 1, 0) / (_SAMPLES - 1),
+        )
+        if values[peak + 1] == values[peak]:  # ψ has stopped changing, to the last digit.
+            return share, False
+        single = np.count_nonzero(~(np.diff(values) > 0)) == 1
+        for _ in range(8):  # Each round looks 16 times more closely.
+            first, last = np.clip([peak - 1, peak + 1], 0, _SAMPLES - 1) / (_SAMPLES - 1)
+            point, move = point + first * move, (last - first) * move
+            values, peak = self._peak(point, move)
+        infinite = values[peak] > _HUGE * before
+        if infinite and values[min(peak + 1, _SAMPLES - 1)] < -_HUGE * before:
+            return (1, True) if single and not self.pole else (0, False)
+        self.turn = self.side * (math.inf if infinite else float(values[peak]))
+        return share, False
+
+    def _peak(self, point: Array, move: Array) -> tuple[Array, int]:
+        """ψ along a move, signed so that it should rise, and the place where it first doesn't."""
+        (values,) = self.side * self.interest.along(
+            point[None], point[None] + move, self.aim, _SAMPLES
+        )
+        return values, int(np.append(np.diff(values) > 0, False).argmin())
+
+    def _jump(self) -> None:
+        """After a turn, go on from any other branch that takes ψ further."""
+        line = self.profile.line[self.aim]
+        further = line[self.side * (line - self.turn) > 1e-3 * abs(self.turn - self.psi[0])]
+        if further.size:
+            psi = self.side * (self.side * further).min(keepdims=True)
+            if self._arrive(self.profile.best(self.stations[-1].restarted(), psi), psi[0], False):
+                self.ended, self._stride, self._setbacks = False, 0.1, 0

@@ -1,0 +1,94 @@
+"""Any other model: the user's own log likelihood and, for some methods, a simulator."""
+
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from imlib.core import checks
+from imlib.core.blocks import blocks
+from imlib.core.checks import Array
+from imlib.models.evaluation.batching import Quantity
+from imlib.models.evaluation.parameters import Parameters
+from imlib.models.evaluation.snapshot import snapshot
+from imlib.models.likelihood import Likelihood, Phi, Simulated, require_size, slopes
+
+_SKOVGAARD_SETS = 2_000
+"""The data sets behind r*. They leave it an error of about 0.01."""
+
+
+class Custom(Likelihood):
+    """``loglik(y, **parameters)``, which may give terms to be summed; ``simulate(rng, ...)``."""
+
+    def __init__(
+        self, parameters: Parameters, data: Any, loglik: Any, simulate: Any, nan_policy: str
+    ) -> None:
+        for name, function in ("loglik", loglik), ("simulate", simulate or loglik):
+            if not callable(function):
+                raise ValueError(f"{name} must be a function, but it is {function!r}")
+        if nan_policy != "raise":
+            raise ValueError(
+                "nan_policy must be 'raise' with loglik, which alone knows what to omit"
+            )
+        (y,) = checks.samples({"data": data}, axis=-1, nan_policy=nan_policy, least=1)
+        self.y, self.size, self.parameters = y.reshape(np.shape(data)).copy(), y.size, parameters
+        require_size(y.size, parameters.size)
+        self._loglik, self._simulate = snapshot(loglik), snapshot(simulate)
+        self.can_simulate, self._confirmed = simulate is not None, False
+        self.functions = [Quantity("loglik", partial(self._loglik, self.y), parameters)]
+
+    @cached_property
+    def _of_any_data(self) -> Quantity:
+        """The log likelihood with the data as one more parameter, so that both can vary at once."""
+        own, loglik = self.parameters, self._loglik
+        bounds = {name: own.spaces[own.columns[name].flat[0]] for name in own.names}
+        parameters = Parameters(
+            {"the data": self.y, **own.named(own.start)},
+            {name: (space.low, space.high) for name, space in bounds.items()},
+        )
+        return Quantity("loglik", lambda **all_: loglik(all_.pop("the data"), **all_), parameters)
+
+    def loglik(self, points: Array, data: Simulated | None = None) -> Array:
+        if data is None:
+            return self.functions[0].total(points)
+        sets, found = data.sets.reshape(len(data.sets), -1), np.empty(len(points))
+        for rows in blocks(len(points), self.size, 2**20):
+            joined = np.hstack([sets[data.owners[rows]], points[rows]])
+            if not self._confirmed:
+                self._confirmed = self._of_any_data.confirm_at(joined[::-1][:3])
+            found[rows] = self._of_any_data.total(joined)
+        return found
+
+    def simulate(self, point: Array, rng: np.random.Generator, count: int) -> Array:
+        named = self.parameters.named(point)
+        sets = checks.values(
+            "simulate's result", [self._simulate(rng, **named) for _ in range(count)]
+        )
+        if sets.shape[1:] != self.y.shape:
+            raise ValueError(
+                f"simulate must return one data set of shape {self.y.shape}, like data, but it "
+                f"returned one of shape {sets.shape[1:]}"
+            )
+        return sets
+
+    def phi(self, around: Array, step: float) -> Phi:
+        """Skovgaard's: the covariance of ℓ(θ) with the score, over data simulated at the top."""
+        sets = self.simulate(around[0], np.random.default_rng(0), _SKOVGAARD_SETS)
+        scores = slopes(self._on_each(around, sets), step)
+        scores -= scores.mean(axis=1, keepdims=True)
+        return lambda points: self._on_each(points, sets) @ scores.T
+
+    def features(self, points: Array) -> Array:
+        """ℓ of the data in other orders and with some values raised, where that is defined."""
+        rng, count = np.random.default_rng(0), 2 * self.parameters.size + 10
+        sets = rng.choice(np.atleast_1d(self.y), (count, *self.y.shape[:1]))
+        return self._on_each(
+            points, np.concatenate([sets, sets + rng.integers(2, size=sets.shape)])
+        )
+
+    def confirm(self, points: Array) -> bool:
+        return self.functions[0].confirm_at(points)
+
+    def _on_each(self, points: Array, sets: Array) -> Array:
+        data = Simulated(sets, np.arange(len(sets)))
+        return np.array([self.loglik(np.tile(point, (len(sets), 1)), data) for point in points])

@@ -1,0 +1,105 @@
+"""Choose the best method that applies, for each aim."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from imlib.core.checks import Seed
+from imlib.core.search import Rows
+from imlib.models.evaluation.derivatives import step_size
+from imlib.models.fitting.fits import Fits
+from imlib.models.fitting.maximum import Maximum
+from imlib.models.fitting.newton import Climber
+from imlib.models.fitting.profile import Profile
+from imlib.models.likelihood import Likelihood
+from imlib.models.methods.likelihood_root import Root
+from imlib.models.methods.method import LikelihoodBound, Method
+from imlib.models.methods.modified_root import ModifiedRoot, frequentist_q
+from imlib.models.methods.profile_im import ProfileIM, work
+
+RESAMPLES = (399, 3_999)
+"""The fewest and the most data sets that "auto" simulates at the worst case."""
+
+_USUAL_WORK, _MOST_WORK = 1e8, 6e8  # In one search: about 3 and 20 seconds.
+_NO_CURVATURE = 1e-4  # As a share of the curvature at the anchor.
+
+
+def choose(
+    profile: Profile, n_resamples: int | None, rng: Seed
+) -> Iterator[tuple[Method, Rows, str]]:
+    """Each method that is needed, the aims that it serves, and a sentence on why.
+
+    The aims are listed in the order of the method's own profile, with −1 for one not served.
+    """
+    likelihood, left = profile.likelihood, profile.aims
+    cause = "the maximum is not regular"
+    if profile.top.regular[0] and not likelihood.can_simulate:
+        yield Root(profile), left, "r* needs simulate, so this is plain r."
+        return
+    if (regular := _regular_part(profile)) is not None:
+        part, aims = regular
+        root = ModifiedRoot(part, frequentist_q(part))
+        sound = root.applies(part.aims)
+        root.hold, left = True, np.setdiff1d(left, aims[sound])
+        cause = root.causes[sound.argmin()] or cause
+        limit = "Other parameters are at infinity, and r* is that of the model in that limit."
+        if sound.any():
+            yield root, np.where(sound, aims, -1), limit * (part is not profile)
+    if not left.size:
+        return
+    aims = np.where(np.isin(profile.aims, left), profile.aims, -1)
+    if size := n_resamples if n_resamples and likelihood.can_simulate else affordable(likelihood):
+        yield ProfileIM(Root(profile), size, rng), aims, f"r* doesn't apply, since {cause}."
+    else:
+        obstacle = "is too large to search" if likelihood.can_simulate else "has no simulate"
+        note = (
+            f"r* doesn't apply, since {cause}, and the model {obstacle}. So each tail is taken to "
+            "be the likelihood ratio, which is usually too large."
+        )
+        yield LikelihoodBound(Root(profile)), aims, note
+
+
+def affordable(likelihood: Likelihood) -> int:
+    """How many data sets "auto" simulates: 0 if even the fewest would take too long."""
+    fewest, most = RESAMPLES
+    if not likelihood.can_simulate or work(likelihood, fewest) > _MOST_WORK:
+        return 0
+    multiple = _USUAL_WORK // work(likelihood, fewest + 1)
+    return int(np.clip(multiple * (fewest + 1) - 1, fewest, most))
+
+
+def _regular_part(profile: Profile) -> tuple[Profile, Rows] | None:
+    """A profile with a regular maximum, and the aims that it covers, if there is one.
+
+    When a concave likelihood rises for ever in some directions, it does so at every ψ that those
+    directions leave alone. They can then be left at infinity, and what remains is regular. This is
+    the same as conditioning on the observations that they fit perfectly.
+    """
+    likelihood, top = profile.likelihood, profile.top
+    if top.regular[0]:
+        return profile, profile.aims
+    if not likelihood.unimodal:
+        return None
+    frame, steps = profile.anchor.frame[:1], step_size(top.noise)
+    curvatures, axes = np.linalg.eigh(
+        -likelihood.expand(top.point, frame, steps, steps < 0, None).hessian[0]
+    )
+    flat, columns = curvatures < _NO_CURVATURE, frame[0] @ axes
+    points = np.repeat(top.point + columns[:, flat].T, profile.aims.size, axis=0)
+    moved = profile.interest(points, np.tile(profile.aims, flat.sum())).reshape(
+        -1, profile.aims.size
+    )
+    (aims,) = np.nonzero((np.abs(moved - profile.centre) < 1e-3 * profile.error).all(axis=0))
+    if flat.all() or not aims.size or likelihood.parameters.warped.any():
+        return None
+    limit = Climber(likelihood).climb(Fits.starting(top.point, columns[:, ~flat]))
+    # A function that has levelled off, such as a probability at 0, only seems to be left alone.
+    inside = np.repeat(limit.point + limit.frame[0].T, aims.size, axis=0)
+    spread = np.abs(
+        profile.interest(inside, np.tile(aims, len(limit.frame[0].T))).reshape(-1, aims.size)
+        - profile.centre[aims]
+    )
+    aims = aims[spread.max(axis=0) > 1e-2 * profile.error[aims]]
+    if not (limit.regular[0] and aims.size):
+        return None
+    return Profile(likelihood, profile.interest.only(aims), Maximum(limit, [])), aims

@@ -1,0 +1,138 @@
+"""Fit many simulated data sets at once, and the parametric bootstrap that rests on that."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from imlib.core.blocks import blocks
+from imlib.core.checks import Array, Seed
+from imlib.core.search import Rows
+from imlib.core.significance import Significance
+from imlib.likelihood.bootstrap import bootstrap
+from imlib.likelihood.roots import signed_root
+from imlib.models.fitting.fits import Fits
+from imlib.models.fitting.newton import Climber
+from imlib.models.fitting.profile import Profile
+from imlib.models.likelihood import Likelihood
+from imlib.models.methods.likelihood_root import Root, crossing
+from imlib.models.methods.method import Calibrated
+
+_TOLERANCE = 2e-3
+"""A refit ends when its step is this many standard errors, so ℓ is right to a few millionths."""
+
+TIE = 5e-5
+"""Two values of r²/2 that differ by less than this are the same, up to the fits' tolerance."""
+
+_POLE = 2.5
+"""With a pole at a smaller r than this, the sign of a simulated r is no guide."""
+
+
+def refit(climber: Climber, starts: Fits, targets: Array | None, spare: Fits) -> Fits:
+    """Fit each of the climber's data sets. One that fails has a second try, from `spare`."""
+    assert climber.data is not None
+    fits = climber.climb(starts, targets, steps=30, tolerance=_TOLERANCE)
+    if (rows := np.flatnonzero(~fits.level)).size:
+        again = Climber(climber.likelihood, climber.constraint, climber.data[rows])
+        held = None if targets is None else targets[rows]
+        fits[rows] = again.climb(spare[0 * rows], held, steps=80, tolerance=_TOLERANCE)
+    return fits
+
+
+def drops(
+    likelihood: Likelihood, data: Array, constrained: Callable[[Array], Fits], anchor: Fits
+) -> tuple[Array, Array]:
+    """How far each data set's constrained fit is below its free one, and the latter's point.
+
+    The drop is NaN if either fit failed. Counts repeat themselves, so equal sets are fitted once.
+    """
+    data, repeats = np.unique(data, axis=0, return_inverse=True)
+    drop, points = np.empty(len(data)), np.empty((len(data), likelihood.parameters.size))
+    for rows in blocks(len(data), likelihood.parameters.size**2, 2**18):
+        held = constrained(data[rows])
+        starts = held.restarted()
+        if starts.frame.shape[2] < anchor.frame.shape[2]:
+            starts = Fits.starting(starts.point, anchor.frame)
+        # From a ψ that is all but on its bound, the free fit could not get away.
+        stranded = likelihood.parameters.spans(starts.frame).max(axis=1) > 10
+        starts[stranded] = anchor[np.zeros(stranded.sum(), int)]
+        free = refit(Climber(likelihood, None, data[rows]), starts, None, anchor)
+        drop[rows] = np.where(
+            held.level & free.level, np.maximum(free.value - held.value, 0), np.nan
+        )
+        points[rows] = free.point
+    return drop[repeats.ravel()], points[repeats.ravel()]
+
+
+def simulated_roots(
+    profile: Profile, data: Array, start: Fits, psi: float, observed: float
+) -> Array:
+    """r at `psi` for each data set; NaN where a fit failed, and `observed` where it ties."""
+    (aim,) = start.aim
+
+    def constrained(data: Array) -> Fits:
+        climber = Climber(profile.likelihood, profile.constraint, data)
+        return refit(
+            climber, start[np.zeros(len(data), int)], np.full(len(data), psi), profile.anchor[[aim]]
+        )
+
+    drop, points = drops(profile.likelihood, data, constrained, profile.anchor[[aim]])
+    found = signed_root(profile.interest(points, aim) - psi, drop)
+    if profile.has_pole(aim, _POLE) and abs(profile(np.array([np.inf]), start.aim).root[0]) < _POLE:
+        found = np.abs(found) * (-1) ** np.arange(found.size)
+    ties = np.abs(found * np.abs(found) - observed * abs(observed)) < 2 * TIE
+    return np.where(ties, observed, found)
+
+
+def fit_near(profile: Profile, psi: float, aim: int) -> tuple[float, Fits, float]:
+    """r and the constrained fit at `psi`, and the ψ of that fit: a finite one, if `psi` is not."""
+    (root,), fit, _ = profile(np.array([psi]), np.array([aim]))
+    return root, fit, float(profile.interest(fit.point, aim)[0])
+
+
+class Bootstrap(Calibrated):
+    """The distribution of r, simulated at the constrained fit for each ψ."""
+
+    name = "bootstrap"
+
+    def __init__(self, root: Root, n_resamples: int, rng: Seed) -> None:
+        super().__init__(root)
+        profile = root.profile
+        observed = Significance(
+            lambda psi, aims: root.zscores(psi, aims)[0],
+            (profile.aims,),
+            profile.centre,
+            profile.error,  # type: ignore[arg-type]
+        )
+        self._simulated = bootstrap(
+            observed, self._roots, width=profile.likelihood.size, n_resamples=n_resamples, rng=rng
+        )
+        self.resolution = self._simulated.resolution
+
+    def zscores(self, psi: Array, aims: Rows) -> tuple[Array, Array]:
+        at_most, below = self._simulated.zscore(
+            psi, *[column[aims] for column in self._simulated.data]
+        )
+        return at_most, below
+
+    def limits(self, z: Array, sides: Rows, aims: Rows) -> Array:
+        def one(z: float, side: int, aim: int) -> float:
+            def zscore(psi: Array) -> Array:
+                # Past a pole the two tails change places.
+                upper = (side > 0) == (
+                    side * (psi[0] - self.profile.origin[aim]) >= 0
+                    or not self.profile.has_pole(aim, _POLE)
+                )
+                return self.zscores(psi, np.array([aim]))[0 if upper else 1]
+
+            return crossing(self.profile, zscore, aim, z * side, 2e-3)
+
+        return np.array(list(map(one, z, sides, aims)))
+
+    def _roots(self, psi: float, rng: np.random.Generator, count: int, aim: int) -> Array:
+        observed, fit, psi = fit_near(self.profile, psi, aim)
+        if not np.isfinite(observed):
+            return np.zeros(count)  # Its sign decides, whatever is simulated.
+        data = self.profile.likelihood.simulate(fit.point[0], rng, count)
+        found = simulated_roots(self.profile, data, fit.restarted(), psi, observed)
+        # A failed refit is put in both tails, so that it counts against rejecting.
+        return np.where(np.isnan(found), observed, found)

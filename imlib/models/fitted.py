@@ -37,7 +37,6 @@ class Fit:
     def __init__(self, likelihood: Likelihood, terms: Mapping[str, slice] | None = None) -> None:
         # `terms` is given for a statsmodels model, whose coefficients go by their own names.
         self._likelihood, self._terms, self._maximum = likelihood, terms, maximise(likelihood)
-        self._rows: dict[tuple[str, str], ModelInference] = {}
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -168,14 +167,12 @@ class Fit:
         for name in parameters.names:
             if self._terms is not None and name.startswith("scale"):
                 continue
-            if (name, method) not in self._rows:
-                self._rows[name, method] = self.infer(name, method)
-            result, columns = self._rows[name, method], parameters.columns[name].ravel()
+            result, columns = self.infer(name, method), parameters.columns[name].ravel()
             space, errors = result.significance.space, self._standard_errors(result)
             found = {
                 "parameter": [parameters.labels[column] for column in columns],
                 "estimate": result.estimate,
-                "standard_error": np.where(np.isfinite(errors), errors, None),
+                "standard_error": [error if error < np.inf else None for error in errors],
                 **dict(zip(("low", "high"), result.interval(level), strict=True)),
                 "pvalue": result.pvalue(0) if space.low < 0 < space.high else [None] * columns.size,
                 "method": result.methods,
@@ -304,6 +301,7 @@ class Fit:
             point = np.concatenate([profile.estimate for profile in profiles])
         return np.array([*parameters.numbers(point).values()])
 
+    @cached_property
     def _shown(self) -> Table:
         """The table, or the estimates and why there is no more: printing must not fail."""
         try:
@@ -316,10 +314,10 @@ class Fit:
             )
 
     def __repr__(self) -> str:
-        return repr(self._shown())
+        return repr(self._shown)
 
     def _repr_html_(self) -> str:
-        return self._shown()._repr_html_()
+        return self._shown._repr_html_()
 
     __getstate__, __setstate__ = ModelInference.__getstate__, ModelInference.__setstate__
 

@@ -112,13 +112,10 @@ class ModelSignificance(Significance):
             rays = (low > high) & (self._at_pole > alpha) if (low > high).any() else np.False_
             ends = np.where(rays, -math.inf, np.minimum(low, high)), np.where(rays, math.inf, high)
             return Region(*ends, gap=(high, np.where(rays, low, high)) if rays.any() else None)
-        side, ends = (
-            (1 if alternative == "less" else -1),
-            np.full((2, aims.size), [[space.low], [space.high]]),
-        )
-        bounded = ~(self._at_pole.ravel() > alpha)
-        ends[int(side > 0), bounded] = self.methods.limits(alpha, (side,), aims[bounded])[0]
-        return Region(*ends.reshape(2, *self.shape))
+        side, bounded = 1 if alternative == "less" else -1, self._at_pole.ravel() <= alpha
+        limits = np.full((2, aims.size), [[space.low], [space.high]])
+        limits[int(side > 0), bounded] = self.methods.limits(alpha, (side,), aims[bounded])[0]
+        return Region(*limits.reshape(2, *self.shape))
 
     def misfit(self) -> Array:
         """No conflict is possible: the maximum is inside the space, or on its boundary."""
@@ -129,7 +126,7 @@ class ModelSignificance(Significance):
     def _at_pole(self) -> Array:
         """The plausibility of infinity for each aim that passes through it, and otherwise 0."""
         profile = self.methods.profile
-        poles = np.reshape([profile.has_pole(aim) for aim in profile.aims], self.shape)
+        poles = np.reshape([profile.has_pole(aim) for aim in profile.aims.tolist()], self.shape)
         if not poles.any():
             return np.zeros(self.shape)
         return poles * self.pvalue(np.where(poles, math.inf, self.estimate), "two-sided")

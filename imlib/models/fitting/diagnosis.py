@@ -3,7 +3,7 @@
 import numpy as np
 
 from imlib.core import checks
-from imlib.core.checks import Array
+from imlib.core.checks import Array, Mask
 from imlib.models.evaluation.derivatives import either_side
 from imlib.models.fitting.fits import Fits
 from imlib.models.fitting.newton import Climber
@@ -79,7 +79,7 @@ def require_identified(likelihood: Likelihood, fit: Fits) -> None:
     )
 
 
-def _unidentified(likelihood: Likelihood, point: Array, scales: Array) -> Array:
+def _unidentified(likelihood: Likelihood, point: Array, scales: Array) -> Mask:
     for _ in range(20):  # In awkward units a step can leave every probability at 0 or 1.
         here, *moved = likelihood.loglik(point + np.diag(0.1 * scales, -1)[:, :-1])
         wild = ~(np.abs(moved - here) < 10 * (abs(here) + likelihood.size))

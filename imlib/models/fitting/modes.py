@@ -1,5 +1,7 @@
 """Look for other modes than the one that a fit has found: nearby, and then far and wide."""
 
+from typing import Any
+
 import numpy as np
 
 from imlib.core.checks import Array, Mask
@@ -89,7 +91,7 @@ def local_parameters(likelihood: Likelihood, fit: Fits) -> Rows:
     return np.unique(np.flatnonzero(found) % size)
 
 
-def scan(likelihood: Likelihood, point: Array, units: Array, column: int) -> Array:
+def scan(likelihood: Likelihood, point: Array, units: Array, column: Any) -> Array:
     """Starts at the greatest bumps and dips as one parameter alone moves up to 10⁵ `units`.
 
     A dip may be a peak that the fit has upside down, or a wave that it has out of phase.

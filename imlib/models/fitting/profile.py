@@ -10,7 +10,6 @@ import numpy as np
 from imlib.core import checks
 from imlib.core.checks import Array, Mask
 from imlib.core.search import Rows
-from imlib.likelihood.roots import signed_root
 from imlib.models.fitting.constraint import Constraint, aligned
 from imlib.models.fitting.fits import Fits
 from imlib.models.fitting.interest import Interest
@@ -59,7 +58,9 @@ class Profile:
         tops.aim, self.centre = aims, interest(tops.point, aims)
         self.anchor = aligned(interest, tops) if top.regular[0] else self.settled(tops)
         self.regular = np.repeat(top.regular, aims.size)
-        if (turning := ~self._is_straight(self.anchor, self.guess(0 * aims - 0.01, aims))).any():
+        if (
+            turning := ~self._is_straight(self.anchor, self.guess(np.full(aims.size, -0.01), aims))
+        ).any():
             # ψ turns at the maximum itself, as a square does at 0.
             tops = top[0 * aims[turning]]
             tops.aim, tops.point[:] = aims[turning], around(likelihood, top)[0]
@@ -133,8 +134,8 @@ class Profile:
         if not (walk and walk.ended and np.isfinite(walk.turn) and psi == walk.end()):
             return False
         # As the contours of ψ close in on a point, the standard errors along them vanish.
-        last, anchor = walk.stations[-1], self.anchor[[aim]]
-        return bool((anchor.distance(anchor.point[None] + last.frame[:, :, 1:].mT) < 0.05).any())
+        along = np.linalg.pinv(self.anchor.frame[aim]) @ walk.stations[-1].frame[0, :, 1:]
+        return bool((np.linalg.svd(along, compute_uv=False) < 0.05).any())
 
     def guess(self, offsets: Array, aims: Rows) -> Fits:
         """Starts at these many standard errors from the anchor, if ℓ were quadratic."""
@@ -201,7 +202,9 @@ class Profile:
             fits[row], least[row] = self._beyond(aims[row], psi[row], least[row])
         drop = self.top.value - fits.value
         sound = fits.level & (drop > -10 * margin(self.top) - 1e-4 * ~self.regular[aims])
-        size = np.where(sound | (least == math.inf), np.fmax(signed_root(1.0, drop), least), np.nan)
+        size = np.where(
+            sound | (least == math.inf), np.fmax(np.sqrt(2 * np.maximum(drop, 0)), least), np.nan
+        )
         root = np.copysign(size, self.centre[aims] - psi)
         # Very near the maximum the drop is all rounding error, and r is Wald's statistic.
         near = (

@@ -35,7 +35,8 @@ class Custom(Likelihood):
         require_size(y.size, parameters.size)
         self._loglik, self._simulate = snapshot(loglik), snapshot(simulate)
         self.can_simulate, self._confirmed = simulate is not None, False
-        self.functions = [Quantity("loglik", partial(self._loglik, self.y), parameters)]
+        self._observed = Quantity("loglik", partial(self._loglik, self.y), parameters)
+        self.functions = [self._observed]
 
     @cached_property
     def _of_any_data(self) -> Quantity:
@@ -50,7 +51,7 @@ class Custom(Likelihood):
 
     def loglik(self, points: Array, data: Simulated | None = None) -> Array:
         if data is None:
-            return self.functions[0].total(points)
+            return self._observed.total(points)
         sets, found = data.sets.reshape(len(data.sets), -1), np.empty(len(points))
         for rows in blocks(len(points), self.size, 2**20):
             joined = np.hstack([sets[data.owners[rows]], points[rows]])
@@ -87,7 +88,7 @@ class Custom(Likelihood):
         )
 
     def confirm(self, points: Array) -> bool:
-        return self.functions[0].confirm_at(points)
+        return self._observed.confirm_at(points)
 
     def _on_each(self, points: Array, sets: Array) -> Array:
         data = Simulated(sets, np.arange(len(sets)))

@@ -205,7 +205,7 @@ def _distribution(model: Any, family: str, size: Array) -> Callable[..., Any]:
         shape = (mean if linear else 1) / alpha
         return stats.nbinom(size * shape, shape / (shape + mean))
 
-    return {
+    distributions: dict[str, Callable[..., Any]] = {
         "Binomial": lambda mean: stats.binom(size, mean),
         "Poisson": lambda mean: stats.poisson(size * mean),
         "NegativeBinomial": negative_binomial,
@@ -214,4 +214,5 @@ def _distribution(model: Any, family: str, size: Array) -> Callable[..., Any]:
         "InverseGaussian": lambda mean, scale: stats.invgauss(
             mean * scale / size, scale=size / scale
         ),
-    }[family]
+    }
+    return distributions[family]

@@ -127,11 +127,12 @@ class Independent(Likelihood):
     def features(self, points: Array) -> Array:
         count = np.clip(10**6 // (self.size * len(points)), 3, 2 * self.parameters.size + 3)
         shares = np.linspace(0.05, 0.95, count)[:, None].repeat(self.size, axis=1)
-        chances = [
-            self.each(points, lambda family, given, at, _, y=y: family.call("cdf", given, y[at]))
-            for y in self.quantiles(points[0], shares)
-        ]
-        return np.concatenate([chance[:, self.weights > 0] for chance in chances], axis=1)
+
+        def chances(y: Array) -> Array:
+            found = self.each(points, lambda family, given, at, _: family.call("cdf", given, y[at]))
+            return found[:, self.weights > 0]
+
+        return np.hstack(list(map(chances, self.quantiles(points[0], shares))))
 
     def confirm(self, points: Array) -> bool:
         read = self._reader(self._weighted(None))
@@ -158,7 +159,7 @@ class Independent(Likelihood):
         return ""
 
     def _weighted(self, data: Simulated | None) -> Term:
-        def term(family: Family, arguments: list[Any], columns: slice, rows: slice) -> Array:
+        def term(family: Family, arguments: list[Any], columns: slice, rows: slice) -> Any:
             weights = self.weights[columns]
             if data is None:
                 return times(weights, self.log_chance(family, arguments, self.record[:, columns]))
@@ -168,7 +169,7 @@ class Independent(Likelihood):
                 for count, record in enumerate(repeats)
             )
 
-        def times(weights: Array, values: Array) -> Any:
+        def times(weights: Any, values: Array) -> Any:
             return values if self._unweighted else np.where(weights > 0, weights * values, 0)
 
         return term

@@ -147,7 +147,8 @@ def _support(size: int, read: Callable[..., Array]) -> tuple[Array, Array]:
     count = int(min(np.nan_to_num(high - low, nan=most).max() + 1, most))
     every = np.minimum(low + np.arange(max(count, 2))[:, None], high)
     scale = np.maximum(np.minimum(third - first, centre - low), 1)
-    grid = np.linspace(*np.arcsinh((np.array([low, high]) - centre) / scale), len(every))
+    ends = np.arcsinh((np.array([low, high]) - centre) / scale)
+    grid = np.linspace(ends[0], ends[1], len(every))
     nodes = np.where(high - low < count, every, np.round(centre + scale * np.sinh(grid)))
     return nodes, np.gradient(np.concatenate([[low - 1], nodes, [high + 1]]), axis=0)[1:-1]
 

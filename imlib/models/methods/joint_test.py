@@ -1,6 +1,7 @@
 """Test the values of several parameters at once."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import chdtrc, fdtrc
@@ -91,7 +92,7 @@ class Restriction:
         self.regular = bool(top.regular[0] and self.fit.regular[0] and np.isfinite(values).all())
         self.exact = bool(likelihood.residual_df and columns.max() < likelihood.parameters.size - 1)
 
-    def test(self, method: str, n_resamples: int | None, rng: Seed) -> tuple[float, float, str]:
+    def test(self, method: str, n_resamples: int | None, rng: Seed) -> tuple[Any, Any, str]:
         """The statistic, the p-value, and the method that gave them."""
         likelihood, df, w = self.likelihood, self.df, self.w
         if method in ("auto", "exact") and self.exact:

@@ -59,7 +59,7 @@ class Root(Method):
         for rival, depth in self._rivals:
             rows = (z < -depth) & (sides * (rival.profile.centre - self.profile.centre)[aims] > 0)
             side = sides[rows]
-            further = rival.solve(-side * np.sqrt(z[rows] ** 2 - depth**2), aims[rows])
+            further = rival.solve(np.sqrt(z[rows] ** 2 - depth**2) * -side, aims[rows])
             found[rows] = side * np.fmax(side * found[rows], side * further)
         return found
 

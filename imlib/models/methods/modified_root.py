@@ -3,12 +3,13 @@
 import math
 from dataclasses import dataclass
 
+from typing import Any
+
 import numpy as np
 
 from imlib.core import checks
 from imlib.core.checks import Array, Mask
 from imlib.core.search import Rows
-from imlib.core.space import REAL
 from imlib.likelihood import roots
 from imlib.models.evaluation.batching import Quantity
 from imlib.models.evaluation.derivatives import either_side, step_size
@@ -125,8 +126,8 @@ class ModifiedRoot(Root):
                 log_q[own] = self.log_q(fits[own])
             return root, np.where(np.isfinite(log_q), log_q, np.nan)
 
-        fit = self.profile.centre[aims], self.profile.error[aims], (aims,)
-        return roots.root_and_correction(root_and_log_q, psi, *fit, REAL, self._window)
+        fit: Any = self.profile.centre[aims], self.profile.error[aims], (aims,)
+        return roots.root_and_correction(root_and_log_q, psi, *fit, window=self._window)  # type: ignore[misc]
 
     def _inspect(self, aim: int, side: int, mark: float, depth: float = UNDERFLOW) -> _Inspection:
         """Follow r* along a walk as far as `mark`, or until r is as large as `depth`."""
@@ -192,5 +193,5 @@ def bayesian_q(profile: Profile, log_prior: Quantity) -> LogQ:
 def log_volume(columns: Array) -> Array:
     """The log of the volume that some columns span: the determinant's, if they are square."""
     if columns.shape[-1] < columns.shape[-2]:
-        columns = np.linalg.qr(columns, mode="r")
+        columns = np.asarray(np.linalg.qr(columns, mode="r"))
     return np.linalg.slogdet(columns)[1]

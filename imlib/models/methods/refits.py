@@ -1,6 +1,7 @@
 """Fit many simulated data sets at once, and the parametric bootstrap that rests on that."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -97,11 +98,9 @@ class Bootstrap(Calibrated):
     def __init__(self, root: Root, n_resamples: int, rng: Seed) -> None:
         super().__init__(root)
         profile = root.profile
+        aims: Any = profile.aims
         observed = Significance(
-            lambda psi, aims: root.zscores(psi, aims)[0],
-            (profile.aims,),
-            profile.centre,
-            profile.error,  # type: ignore[arg-type]
+            lambda *where: root.zscores(*where)[0], (aims,), profile.centre, profile.error
         )
         self._simulated = bootstrap(
             observed, self._roots, width=profile.likelihood.size, n_resamples=n_resamples, rng=rng

@@ -95,3 +95,46 @@ def eight_schools() -> tuple[Array, Array]:
     """
     effects, errors = [28, 8, -3, 7, -1, 1, 18, 12], [15, 10, 16, 11, 9, 11, 10, 18]
     return np.array(effects, float), np.array(errors, float)
+
+
+def leukaemia() -> tuple[Array, Array]:
+    """White blood cell count at diagnosis, and weeks survived, for 17 patients with leukaemia.
+
+    From Feigl and Zelen (1965), through Bellio and Pierce's R package likelihoodAsy.
+    """
+    cells = [2300, 750, 4300, 2600, 6000, 10500, 10000, 17000, 5400]
+    cells += [7000, 9400, 32000, 35000, 100000, 100000, 52000, 100000]
+    weeks = [65, 156, 100, 134, 16, 108, 121, 4, 39, 143, 56, 26, 22, 1, 1, 5, 65]
+    return np.array(cells, float), np.array(weeks, float)
+
+
+def hormone() -> Array:
+    """Luteinising hormone in 48 blood samples from one woman, taken ten minutes apart.
+
+    From Diggle (1990), through Bellio and Pierce's R package likelihoodAsy.
+    """
+    levels = [2.4, 2.4, 2.4, 2.2, 2.1, 1.5, 2.3, 2.3, 2.5, 2.0, 1.9, 1.7, 2.2, 1.8, 3.2, 3.2]
+    levels += [2.7, 2.2, 2.2, 1.9, 1.9, 1.8, 2.7, 3.0, 2.3, 2.0, 2.0, 2.9, 2.9, 2.7, 2.7, 2.3]
+    levels += [2.6, 2.4, 1.8, 1.7, 1.5, 1.4, 2.1, 3.3, 3.5, 3.5, 3.1, 2.6, 2.1, 3.4, 3.0, 2.9]
+    return np.array(levels)
+
+
+def airway() -> dict[str, Array]:
+    """Whether each of 35 patients had a sore throat after surgery, with five covariates.
+
+    The columns are `sore`, `age`, `sex`, `lubricant`, `duration` (minutes) and `type` (of airway
+    device); ``pandas.DataFrame(airway())`` makes a data frame of them. From Collett (1998), through
+    Brazzale's R package hoa.
+    """
+    age = [48, 48, 39, 59, 24, 55, 35, 23, 57, 34, 56, 35, 37, 30, 45, 60, 35, 41]
+    age += [67, 25, 63, 26, 47, 27, 18, 64, 48, 28, 54, 58, 59, 67, 43, 63, 41]
+    duration = [45, 15, 40, 83, 90, 25, 35, 65, 95, 35, 75, 45, 50, 75, 30, 25, 20, 60]
+    duration += [70, 30, 60, 61, 65, 15, 20, 45, 15, 25, 15, 30, 40, 15, 135, 20, 40]
+    answers = {
+        "sore": "00111111111101010111101001010110100",
+        "sex": "11011101010001111100000000011111110",
+        "lubricant": "00101111111011101010110010000110100",
+        "type": "00011100000111001110000110101001111",
+    }
+    columns = {name: np.array(list(digits), float) for name, digits in answers.items()}
+    return columns | {"age": np.array(age, float), "duration": np.array(duration, float)}

@@ -38,6 +38,9 @@ class Batched:
         The parts of what it returns at the start.
     """
 
+    _trace: Trace
+    _outputs: list[int]
+
     def __init__(
         self, role: str, function: Any, parameters: Parameters, split: Split = lambda x: (None, [x])
     ) -> None:

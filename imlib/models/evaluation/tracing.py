@@ -209,9 +209,10 @@ class Stack(NDArrayOperatorsMixin):
 
 def deferring(matrix: Any) -> Any:
     """A matrix or data frame whose `dot` and `@` leave the product to a Stack, not to NumPy."""
-    if type(matrix) is np.ndarray:
-        return matrix.view(_deferring(np.ndarray)) if matrix.ndim == 2 else matrix
-    return _deferring(type(matrix))(matrix) if hasattr(matrix, "columns") else matrix
+    kind: Any = type(matrix)
+    if kind is np.ndarray:
+        return matrix.view(_deferring(kind)) if matrix.ndim == 2 else matrix
+    return _deferring(kind)(matrix) if hasattr(matrix, "columns") else matrix
 
 
 @cache

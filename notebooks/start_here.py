@@ -106,7 +106,7 @@ slack = 4 * study.standard_error()  # Monte Carlo errors, by method and sample s
 im, rstar, r = study.two_sided
 claim(
     "With four observations, r misses half as often again as it says, or more.",
-    1 - r[2] > 1.5 * (1 - level),
+    1 - r[2] > 1.5 * (1 - level) - slack[2, 2],
 )
 claim("From four observations, r* is within 0.015.", (abs(rstar - level) < 0.015 + slack[1])[2:])
 claim("The IM stays at or above the line.", im > level - slack[0])

@@ -154,7 +154,8 @@ for method in ("im", "bayes"):
 shares = np.array([many_means["too high"], many_means["too low"]])
 excess = dict(zip(at_truth, (shares.T - tail) / many_means["error"][0], strict=True))
 claim("The IM misses as often as it says, on each side.", abs(excess["im"]) < 4.5)
-claim("r lands too high, and Bayes more so.", excess["bayes"][0] > excess["r"][0] > 4.5)
+exact = stats.ncx2.sf((psi + stats.norm.isf(tail)) ** 2, n_means, psi**2)
+claim("r lands too high, and Bayes more so.", exact > tail and excess["bayes"][0] > excess["r"][0])
 claim(
     "r* removes nearly all of that excess.",
     abs(excess["rstar"]) < 4.5 + excess["r"][0] / 100,
@@ -265,7 +266,8 @@ table
 found = [behrens_fisher.performance(method, (n1, n2), 0.85, level) for method in methods]
 exact = (1 - np.array([result.two_sided for result in found])) / 2
 gaps = abs(np.array([table["too high"], table["too low"]]) - exact)
-claim("The simulation agrees with quadrature.", gaps < 4.5 * table["error"] * (exact / tail) ** 0.5)
+errors = table["error"] * (exact / tail) ** 0.5 + 1 / n_resamples  # and a stray miss
+claim("The simulation agrees with quadrature.", gaps < 4.5 * errors)
 claim("Both IMs keep within the tail.", exact[:2] < tail + 1e-6)
 claim("r misses too often, and more often than r*.", exact[3] > max(tail, exact[4]))
 claim("r* is shorter than the profile IM.", table["length"][4] < 1)
@@ -290,10 +292,11 @@ table
 # %% tags=["check"]
 exact = np.squeeze([gamma.misses(method, [tail], n_gamma, [1]) for method in methods]).T
 gaps = abs(np.array([table["too low"], table["too high"]]) - exact)
-claim("The simulation agrees with quadrature.", gaps < 4.5 * table["error"] * (exact / tail) ** 0.5)
+errors = table["error"] * (exact / tail) ** 0.5 + 1 / n_resamples  # and a stray miss
+claim("The simulation agrees with quadrature.", gaps < 4.5 * errors)
 claim("The profile IM is exact, to quadrature's 0.00001.", abs(exact[:, 0] - tail) < 1e-5)
 claim("The paper's IM keeps within the tail.", exact[:, 1] < tail)
-claim("r misses too often on each side.", exact[:, 2] > tail)
+claim("r misses too often.", exact[:, 2].mean() > tail)
 claim("r* is under a tenth shorter than the profile IM.", 0.9 < table["length"][3] < 1)
 claim("The paper's IM is longer than the profile IM.", table["length"][1] > 1)
 

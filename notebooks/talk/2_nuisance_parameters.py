@@ -26,7 +26,7 @@ from scipy import special, stats
 
 import imlib
 from imlib import plot
-from imlib.studies import claim, two_binomials
+from imlib.studies import behrens_fisher, claim, two_binomials
 
 # %%
 plot.use_style()
@@ -316,7 +316,11 @@ plt.show()
 # %% tags=["check"]
 # Each share is allowed 4.5 Monte Carlo errors.
 claim("The variance's interval covers at every mean.", abs(marginal - level) < 4.5 * error)
-claim("Welch's falls short at some ratio.", plugged_in.two_sided.min() < level - 4.5 * error)
+xi = grid**2 / n1 / (grid**2 / n1 + 1 / n2)  # the first sample's share of the variance
+exact = behrens_fisher.performance("welch", (n1, n2), xi, level).two_sided
+claim("By quadrature, Welch's interval falls short at some ratio.", exact.min() < level)
+error = np.sqrt(exact * (1 - exact) / n_resamples)
+claim("The simulation agrees with that.", abs(plugged_in.two_sided - exact) < 4.5 * error)
 
 # %% [markdown]
 # Estimating $\lambda$ leaves an error, whose size depends on the very thing that we

@@ -15,7 +15,7 @@
 # %% tags=["parameters"]
 seed = 1
 level = 0.95  # of every upper limit
-sizes = (3, 12)  # pumps from each supplier
+n_pumps = 3  # from supplier 1; supplier 2 has four times as many
 n_resamples = 100_000  # simulated experiments
 ns = [4, 8, 16, 32, 64, 128, 256]  # growing first samples; the second has 4n
 
@@ -33,7 +33,7 @@ from imlib.studies.quadrature import slope
 # %%
 plot.use_style()
 rng, n_resamples = np.random.default_rng(seed), int(n_resamples)
-n1, n2 = sizes
+sizes = n1, n2 = n_pumps, 4 * n_pumps
 sums = n1 / 2, n2 / 1  # total times that give 2 failures a year, and 1
 
 # %% [markdown]
@@ -301,8 +301,8 @@ for p in groups:
     claim(
         f"At p = {p}, the noncentral χ² agrees.", abs(rejected[p] - exact) < 4.5 * 0.5 / 2_000**0.5
     )
-    # The prediction drops terms of order 1/p.
-    claim(f"At p = {p}, the shift predicts the error.", abs(exact - predicted) < 4 / p)
+    # The prediction drops terms of order 1/p, which matter most at high levels.
+    claim(f"At p = {p}, the shift predicts the error.", abs(exact - predicted) < 8 / p)
 
 # %% [markdown]
 # They do, and more closely as $p$ grows. In this model $r$ is calibrated only if

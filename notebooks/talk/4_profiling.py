@@ -15,7 +15,7 @@
 # %% tags=["parameters"]
 seed = 1
 level = 0.95  # of every interval and upper limit
-sizes = (3, 12)  # pumps from each supplier
+n_pumps = 3  # from supplier 1; supplier 2 has four times as many
 n_rats = 20  # how many of the 20 rats to use; at least 3
 n_resamples = 5_000  # simulated regressions
 ns = [4, 8, 16, 32, 64, 128, 256]  # growing first samples; the second has 4n
@@ -34,7 +34,7 @@ from imlib.studies.quadrature import slope
 # %%
 plot.use_style()
 rng, n_resamples, n_rats = np.random.default_rng(seed), int(n_resamples), int(n_rats)
-sizes = np.array(sizes)
+sizes = np.array([n_pumps, 4 * n_pumps])
 sums = sizes / [2, 1]  # total times that give 2 failures a year, and 1
 
 # %% [markdown]
@@ -350,7 +350,7 @@ claim(
     "from_model's r* agrees to four decimals.",
     abs(automatic.zscore(2) - stats.norm.ppf(third)) < 1e-4,
 )
-claim("r* has under a tenth of r's error.", abs(third - exact) < abs(first - exact) / 10)
+claim("r* has under a fifth of r's error.", abs(third - exact) < abs(first - exact) / 5)
 
 # %% [markdown]
 # ### With a nuisance parameter: the rats

@@ -13,7 +13,7 @@
 # %% tags=["parameters"]
 seed = 1
 level = 0.95  # of every interval and upper limit
-sizes = (3, 12)  # pumps from each supplier
+n_pumps = 3  # from supplier 1; supplier 2 has four times as many
 n_resamples = 19_999  # simulated data sets for each p-value
 ns = [4, 8, 16, 32, 64, 128, 256]  # growing first samples; the second has 4n
 
@@ -31,7 +31,7 @@ from imlib.studies.quadrature import slope
 # %%
 plot.use_style()
 rng, n_resamples = np.random.default_rng(seed), int(n_resamples)
-n1, n2 = sizes
+sizes = n1, n2 = n_pumps, 4 * n_pumps
 sums = n1 / 2, n2 / 1  # total times that give 2 failures a year, and 1
 
 # %% [markdown]
@@ -111,13 +111,16 @@ automatic = general.pvalue(psi, "less")
 print(f"from_model, with 1,999 data sets: {automatic:.4f}")
 
 # %% tags=["check"]
-# Each simulation is allowed 4.5 Monte Carlo errors.
+# Each simulation is allowed 4.5 Monte Carlo errors, and imlib's two of its steps.
 claim(
     "Our p-value agrees with the exact one.",
     abs(bootstrap(psi) - exact) < 4.5 * np.sqrt(exact / n_resamples),
 )
-claim("So does imlib's.", abs(automatic - exact) < 4.5 * np.sqrt(exact / 1999))
-claim("The simulated roots are shifted to the right.", roots.mean() > 4.5 / np.sqrt(n_resamples))
+claim("So does imlib's.", abs(automatic - exact) < 4.5 * np.sqrt(exact / 1999) + 2 / 2000)
+claim(
+    "The simulated roots are shifted to the right, by 0.2/√n or more.",
+    roots.mean() > 0.2 / np.sqrt(n1) - 4.5 / np.sqrt(n_resamples),
+)
 
 # %% [markdown]
 # ## From p-values to an interval

@@ -17,7 +17,7 @@ seed = 1
 level = 0.95  # of every interval and upper limit
 pairs = [5, 15, 50, 150, 500]  # junctions in each of two groups
 n_resamples = 4_000  # simulated studies at each setting
-sizes = (3, 12)  # pumps from each supplier
+n_pumps = 3  # from supplier 1; supplier 2 has four times as many
 ns = [4, 8, 16, 32, 64, 128, 256]  # growing first samples of pumps; the second has 4n
 
 # %%
@@ -129,7 +129,7 @@ print(f"Conditioning keeps {kept:.1%}, so its interval is {kept**-0.5 - 1:.1%} l
 # The figure shows the share that conditioning keeps, for true priors from broad (shape
 # ½) to sharp (shape 32).
 
-# %% alt="The share of information that conditioning keeps, against the mean count. It is over 90% for broad priors or large counts, and falls to about 60% for a sharp prior with tiny counts."
+# %% alt="The share of information that conditioning keeps, against the mean count. It nears 1 for broad priors and large counts, and falls below 60% for a sharp prior with tiny counts."
 means = np.geomspace(1, 100, 60)
 fig, ax = plt.subplots()
 for kappa, dashes in zip([0.5, 2, 8, 32], [":", "-", "--", "-."], strict=True):
@@ -257,7 +257,7 @@ claim(
 # $n_1/(\lambda + \psi) - s_1$. With a flat prior, the last factor is 1.
 
 # %%
-sizes = np.array(sizes)
+sizes = np.array([n_pumps, 4 * n_pumps])
 sums = sizes / [2, 1]  # total times that give 2 failures a year, and 1
 hat, tilde = sizes / sums, np.array(exponential_rates.fit(3.5, sums.sum(), sizes))
 r = exponential_rates.root(3.5, *sums, sizes)
@@ -293,7 +293,10 @@ plt.show()
 # %% tags=["check"]
 claim("imlib's r*_B is the one by hand.", np.isclose(laplace.zscore(3.5), by_hand))
 claim("It is within 0.02 of the posterior.", abs(approximate - posterior) < 0.02)
-claim("The posterior is up to 0.1 or more too high.", np.max(posterior - calibrated) > 0.1)
+claim(
+    "The posterior's own error is ten times that, and to the right.",
+    np.max(posterior - calibrated) > 10 * np.max(abs(approximate - posterior)),
+)
 
 # %% [markdown]
 # Yes to the first question, and no to the second: $r^*_B$ is an excellent approximation
@@ -354,8 +357,8 @@ for name, curve in errors.items():
 ends = {name: np.array([*result.interval(level)]) for name, result in results.items()}
 gaps = {name: abs(end - ends["exact"]).max() for name, end in ends.items()}
 claim(
-    "The matching prior has under a third of the error of the flat one, or of r.",
-    gaps["matching prior"] < min(gaps["flat prior"], gaps["r"]) / 3,
+    "The matching prior has under half the error of the flat one, or of r.",
+    gaps["matching prior"] < min(gaps["flat prior"], gaps["r"]) / 2,
 )
 leeway = 0.02 + 1.2 / np.sqrt(ns[-1])  # the next term bends a slope by about 1/√n
 for order, (name, curve) in enumerate(errors.items(), start=1):

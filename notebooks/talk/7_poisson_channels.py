@@ -133,9 +133,11 @@ def profile_slope(psi, data):
 
 # %%
 def best_overall(data):
-    return best_at(optimize.brentq(profile_slope, -20, 1000, args=(data,)), data)
+    lowest = 1 - data["u"].min()  # keeps c positive
+    return best_at(optimize.brentq(profile_slope, lowest, 1e5, args=(data,)), data)
 
 
+# %%
 hat, tilde = best_overall(one), best_at(10, one)
 print("overall:", hat, " at ψ = 10:", tilde)
 

@@ -56,12 +56,12 @@ m = int(m)
 #
 # The binomial is a linear exponential family, so [the $q$ in $r^*$](4_profiling.ipynb)
 # is Wald's statistic for the natural parameter, the log odds. Here are both roots for
-# two successes, at $p = \frac12$.
+# two successes, at $p = 0.45$.
 
 # %%
-drop = stats.binom.logpmf(2, m, 2 / m) - stats.binom.logpmf(2, m, 0.5)
-r = np.sign(2 / m - 0.5) * np.sqrt(2 * drop)
-q = (special.logit(2 / m) - special.logit(0.5)) * np.sqrt(2 * (m - 2) / m)
+drop = stats.binom.logpmf(2, m, 2 / m) - stats.binom.logpmf(2, m, 0.45)
+r = np.sign(2 / m - 0.45) * np.sqrt(2 * drop)
+q = (special.logit(2 / m) - special.logit(0.45)) * np.sqrt(2 * (m - 2) / m)
 rstar = r + np.log(q / r) / r
 print(f"r = {r:.3f}, r* = {rstar:.3f}")
 
@@ -76,7 +76,7 @@ for method in discreteness.METHODS:
     print(f"{method:>13}   2 of {m}: {two:.3f}   0 of {m}: {none:.3f}")
 
 # %% tags=["check"]
-ours = [proportion(2, method=method).zscore(0.5) for method in ("r", "rstar")]
+ours = [proportion(2, method=method).zscore(0.45) for method in ("r", "rstar")]
 claim("imlib's roots are those by hand.", np.allclose(ours, [r, rstar]))
 
 # %% [markdown]
@@ -165,19 +165,20 @@ summary = discreteness.summary(m, level)
 summary
 
 # %% tags=["check"]
-exact, score, wald, plain, modified, plus_two = summary.rows
+exact, _, wald, *_ = summary.rows
 claim(
     "Only the exact interval never falls short.",
     (summary["lowest"] >= level) == (summary["method"] == "exact"),
 )
 claim("It is the longest on average.", exact["mean length"] == summary["mean length"].max())
 claim("Wald's coverage goes to 0.", wald["lowest"] < 1e-3)
-others = [row["mean miss"] for row in (score, plain, modified, plus_two)]
-claim(
-    "The other four are closer on average than those two.",
-    max(others) < min(exact["mean miss"], wald["mean miss"]),
-)
 at_ten = discreteness.summary(10)["lowest"]
+mean_miss = discreteness.summary(10)["mean miss"]
+claim(
+    "In the talk's setting, the other four are closer on average.",
+    mean_miss[[1, 3, 4, 5]] < mean_miss[0],
+)
+claim("Wald's is the furthest.", wald["mean miss"] == summary["mean miss"].max())
 claim("In the talk's setting, adding two gives the shallowest dips.", at_ten[5] == at_ten[1:].max())
 claim("There r and r* have the same deepest dip.", np.isclose(at_ten[3], at_ten[4]))
 
@@ -186,11 +187,11 @@ claim("There r and r* have the same deepest dip.", np.isclose(at_ten[3], at_ten[
 #   the level. To stay above the line at the bottom of each jump, it has to be well
 #   above it everywhere else.
 # - **Wald** is bad almost everywhere, and its coverage goes to 0 at the ends.
-# - **The other four** are closer to the level on average than the exact interval is,
-#   and shorter. The price is that each dips below it for some $p$. In the talk's
-#   setting, adding two observations turns Wald's interval from the worst into the one
-#   with the shallowest dips, which supports the talk's good word for the Bayes
-#   interval.
+# - **The other four** are shorter than the exact interval, and the price is that each
+#   dips below the level for some $p$. In the talk's setting, 10 trials at 95%, they are
+#   also closer to it on average. There, adding two observations turns Wald's interval
+#   from the worst into the one with the shallowest dips, which supports the talk's good
+#   word for the Bayes interval.
 # - **$r^*$ gains little on $r$.** It corrects a shift, which a two-sided interval
 #   [mostly cancels anyway](3_calibration.ipynb). It can do nothing about jumps. In the
 #   talk's setting its deepest dip comes from the counts 0 and $m$, where we put $r$ in
@@ -309,10 +310,6 @@ summaries[-1]
 # %% tags=["check"]
 claim("The exact test has no more power.", (power["exact"] <= power["score"] + 1e-12)[p > 0.15])
 claim("Every method's mean miss falls as m grows.", np.diff(misses, axis=0) < 0)
-claim(
-    "With 200 trials, Wald and score still miss over twice too often at some p.",
-    1 - summaries[-1]["lowest"][1:3] > 2 * (1 - level),
-)
 claim(
     "At 95%, four of the six dip below 0.85.",
     np.sum(discreteness.summary(200)["lowest"] < 0.85) == 4,

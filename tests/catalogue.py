@@ -1,47 +1,16 @@
-"""Every built-in problem and method, with a way to draw data for it."""
+"""Every problem and method, with a way to draw data for it.
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import partial
+A new problem needs no edit here: it lists its own `CASES` in its file under tests/problems.
+"""
+
+import importlib
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import imlib
-
-
-@dataclass(frozen=True)
-class Case:
-    """One way to call a problem. Samples run along the last axis of what `draw` gives."""
-
-    function: Callable
-    draw: Callable
-    options: dict = field(default_factory=dict)
-    has_axis: bool = True
-
-    def __call__(self, *data, **changes):
-        axis = {"axis": -1} if self.has_axis else {}
-        return self.function(*data, **{**axis, **self.options, **changes})
-
-    def data(self, seed, batch=()):
-        return self.draw(np.random.default_rng(seed), batch)
-
-    @property
-    def simulated(self):
-        simulates = ("profile_im",) if self.function is imlib.meta_analysis else ("bootstrap",)
-        return self.options.get("method") in simulates
-
-    def __str__(self):
-        shown = [v if k == "method" else k for k, v in self.options.items() if k not in QUICK]
-        return "-".join([self.function.__name__, *shown])
-
-
-QUICK = {"n_resamples": 399, "rng": 1}
-
-
-def normal(rng, batch, n=None):
-    n = n or rng.choice([2, 3, 5, 12, 60])
-    return rng.normal(rng.normal(0, 3), np.exp(rng.normal()), (*batch, n))
+from tests.cases import Case, cases, normal
 
 
 def one_sample(rng, batch):
@@ -84,26 +53,6 @@ def channels(rng, batch):
     return tuple(rng.poisson(mean, shape) for mean in (size * rng.uniform(1, 3), 3 * size, 15))
 
 
-def tables(rng, batch, least=0):
-    """Two groups, each with at least `least` successes and as many failures."""
-    n1, n2 = rng.integers(1, rng.choice([4, 16]), (2, *batch))
-    k1, k2 = rng.binomial([n1, n2], rng.beta(0.5, 0.5))
-    return tuple(map(np.array, (k1 + least, n1 + 2 * least, k2 + least, n2 + 2 * least)))
-
-
-def studies(rng, batch, apart=0):
-    """Estimates and their errors. Set `apart`, and the variance between them is clearly not 0."""
-    count = rng.choice([2, 3, 6])
-    se = np.broadcast_to(rng.choice([0.3, 1.0, 1.5], count), (*batch, count)).copy()
-    return normal(rng, batch, count) + apart * np.arange(count), se
-
-
-def cases(function, draw, methods, has_axis=True, **options):
-    for method in methods.split():
-        quick = QUICK if method == "bootstrap" else {}
-        yield Case(function, draw, {"method": method, **options, **quick}, has_axis)
-
-
 CASES = [
     Case(imlib.normal_mean, one_sample),
     Case(imlib.normal_mean, one_sample, {"sigma": 2}),
@@ -122,15 +71,16 @@ CASES = [
     *cases(imlib.poisson_signal, channels, "rstar r rstar_bayes bootstrap", t=3, u=15),
     *cases(imlib.on_off, two_counts, "profile_im cls r rstar", False, t=2),
     *cases(imlib.binomial_proportion, trials, "exact score wald wald_plus_two r rstar", False),
-    *cases(imlib.two_proportions, tables, "profile_im r", False),
-    *cases(imlib.two_proportions, tables, "profile_im", False, compare="ratio"),
-    *cases(imlib.two_proportions, partial(tables, least=1), "rstar", False, compare="odds_ratio"),
-    *cases(imlib.meta_analysis, studies, "profile_im r wald"),
-    *cases(imlib.meta_analysis, lambda rng, batch: studies(rng, batch, apart=30), "rstar"),
 ]
+for path in sorted(Path(__file__).with_name("problems").rglob("test_*.py")):
+    if "\nCASES = " in path.read_text(encoding="utf-8"):
+        parts = path.relative_to(Path(__file__).parents[1]).with_suffix("").parts
+        CASES += importlib.import_module(".".join(parts)).CASES
 
 
-def each(*functions, where=lambda case: True):
+def each(*functions, where=lambda case: True, extra=()):
     """Run a test on every case, or on those of some problems."""
-    chosen = [c for c in CASES if (not functions or c.function in functions) and where(c)]
+    chosen = [
+        c for c in [*CASES, *extra] if (not functions or c.function in functions) and where(c)
+    ]
     return pytest.mark.parametrize("case", chosen, ids=str)

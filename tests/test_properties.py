@@ -1,14 +1,17 @@
 """What must hold for every problem and method, whatever the data."""
 
 import math
+from collections import Counter
 
 import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from scipy import stats
 
 import imlib
-from tests.catalogue import each
+from tests.cases import QUICK, Case
+from tests.catalogue import CASES, each
 
 seeds = st.integers(0, 10**6)
 levels = st.sampled_from([0.2, 0.5, 0.8, 0.95, 0.99])
@@ -16,14 +19,64 @@ alternatives = st.sampled_from(["two-sided", "less", "greater"])
 units = st.sampled_from([1e-8, 0.37, 1e8, 1e-150, 1e150])
 
 
+seen, refused = Counter(), Counter()
+
+
 def regular(case, *data):
-    """The result, unless the method says that its theory doesn't reach these data."""
+    """The result, unless the method says that its theory doesn't reach these data.
+
+    A refusal must be rare, and must not leave a p-value standing where there is no region.
+    """
+    seen[str(case)] += 1
+    result = None
     try:
         result = case(*data)
         result.interval(0.99)
     except imlib.DataError:
+        refused[str(case)] += 1
+        assert refused[str(case)] <= 1 + 0.05 * seen[str(case)], "too many data sets are refused"
+        if result is not None:
+            with pytest.raises(imlib.DataError):
+                result.pvalue(result.estimate)
         assume(False)
     return result
+
+
+def association(x, size, kind):
+    """A result from a generated pivot, which may rise or fall, and may be bounded or steep."""
+    shape = [np.positive, np.negative, np.sinh, np.cbrt, lambda t: 4 * np.arctan(t)][size % 5]
+    fixed = [stats.norm(), stats.t(size), stats.logistic(), stats.Normal()][size % 4]
+    count = np.floor(abs(x))
+    arguments = {
+        "location": {"pivot": lambda psi: shape((x - psi) / size), "auxiliary": fixed},
+        "bounded": {"pivot": lambda psi: shape(x - psi), "auxiliary": fixed, "bounds": (0, 9)},
+        "scale": {
+            "pivot": lambda psi: np.exp(x) / psi,
+            "auxiliary": stats.gamma(size / 4),
+            "bounds": (0, None),
+        },
+        "count": {
+            "pivot": lambda psi: count,
+            "auxiliary": lambda psi: stats.poisson(size * psi),
+            "bounds": (0, None),
+        },
+        "simulated": {
+            "pivot": lambda psi: shape(x - psi),
+            "simulate": lambda rng, draws: rng.standard_t(size, draws),
+            **QUICK,
+        },
+    }
+    return imlib.from_association(start=1, **arguments[kind])
+
+
+def one_observation(rng, batch):
+    return rng.normal(0, 4), int(rng.integers(1, 21))
+
+
+ASSOCIATIONS = [
+    Case(association, one_observation, {"kind": kind}, False, kind == "simulated")
+    for kind in ("location", "bounded", "scale", "count", "simulated")
+]
 
 
 def probes(result, *regions):
@@ -44,7 +97,7 @@ def close(found, expected, case, unit=1.0):
     np.testing.assert_allclose(found, expected, rtol=tolerance, atol=1e-2 * tolerance * unit)
 
 
-@each()
+@each(extra=ASSOCIATIONS)
 @given(seeds, levels, alternatives)
 def test_a_value_is_in_the_region_exactly_when_it_is_plausible(case, seed, level, alternative):
     result = regular(case, *case.data(seed))
@@ -59,7 +112,7 @@ def test_a_value_is_in_the_region_exactly_when_it_is_plausible(case, seed, level
     np.testing.assert_array_equal(region.contains(psi)[clear], plausible[clear])
 
 
-@each()
+@each(extra=ASSOCIATIONS)
 @given(seeds)
 def test_regions_nest_as_the_level_rises(case, seed):
     result = regular(case, *case.data(seed))
@@ -69,7 +122,7 @@ def test_regions_nest_as_the_level_rises(case, seed):
     assert np.all(np.diff(inside, axis=0) >= 0)
 
 
-@each()
+@each(extra=ASSOCIATIONS)
 @given(seeds)
 def test_belief_never_exceeds_plausibility(case, seed):
     result = regular(case, *case.data(seed))
@@ -80,7 +133,7 @@ def test_belief_never_exceeds_plausibility(case, seed):
     assert result.belief_in((-np.inf, np.inf)) == 1
 
 
-@each(where=lambda case: not case.simulated and "ratio_of" not in str(case))
+@each(where=lambda case: not case.simulated and "ratio_of" not in str(case), extra=ASSOCIATIONS)
 @given(seeds)
 def test_w_never_rises(case, seed):
     result = regular(case, *case.data(seed))
@@ -165,3 +218,32 @@ def test_the_region_follows_a_swap_of_roles(case, seed):
     if case.function is imlib.binomial_proportion:
         swapped = second - first, second
     close([*case(*swapped).interval(0.9)], expected, case)
+
+
+@given(st.floats(-30, 30), st.floats(-6, 6), st.integers(-100, 100), st.booleans())
+def test_an_association_that_turns_is_refused_or_right(a, b, start, moving):
+    assume(abs(a) + abs(b) > 0.01)
+    if moving:
+        parts = lambda psi: a - b * psi, lambda psi: stats.norm(0, np.hypot(1, psi))
+    else:
+        parts = lambda psi: (a - b * psi) / np.hypot(1, psi), stats.norm()
+    try:
+        result = imlib.from_association(*parts, start=start)
+    except imlib.DataError as error:
+        reason = error.reason
+    else:
+        expected = imlib.ratio_of_estimates(a, b).interval()
+        np.testing.assert_allclose(result.interval().pieces, expected.pieces, 1e-6, 1e-9)
+        return
+    assert "not monotone" in reason
+
+
+def test_every_problem_has_a_case():
+    # The others take functions or summaries, and are compared with these in their own tests.
+    problems = {
+        name
+        for name in imlib.__all__
+        if getattr(getattr(imlib, name), "__module__", "").startswith("imlib.problems")
+        and "from_" not in name
+    }
+    assert problems == {case.function.__name__ for case in CASES}

@@ -58,6 +58,9 @@ def significance_of(association: Association, space: Space, resolution: float) -
     scale = np.where((start == 0) | any(space.warped), 1.0, np.abs(start))
     sign, limits = _explore(association, space, start, scale)
     estimate, centre, spread = _locate(association, space, sign, start, scale, limits)
+    if (np.abs(centre - start) + spread > 10 * scale).any():
+        # The grid about so distant a centre would step over a turn near the user's guess.
+        _check(association, space, sign, start, scale, limits)
     if any(space.warped) and (spread < 1e-5).any():
         # So far from the bounds, a log or logit scale would only lose digits.
         centre, limits = space.from_search(centre), space.from_search(limits)

@@ -183,6 +183,7 @@ def test_far_tails():
         lambda psi: (3 - psi) / np.hypot(1, psi),
         lambda psi: (3 - 5 * psi) / np.hypot(1, psi),
         lambda psi: (500 - psi) / np.hypot(1, psi),
+        lambda psi: 2 / np.hypot(1, psi),
         lambda psi: psi**2 - 4,
         lambda psi: psi**3 - 30 * psi,
         lambda psi: psi + 2 * np.sin(psi),

@@ -8,9 +8,23 @@ from scipy import optimize, stats
 import imlib
 from imlib import datasets
 from imlib.problems import meta_analysis as module
+from tests.cases import cases, normal
 
 # `--hypothesis-profile thorough` simulates more, and takes minutes.
 THOROUGH = settings().max_examples > 100
+
+
+def studies(rng, batch, apart=0):
+    """Estimates and their errors. Set `apart`, and the variance between them is clearly not 0."""
+    count = rng.choice([2, 3, 6])
+    se = np.broadcast_to(rng.choice([0.3, 1.0, 1.5], count), (*batch, count)).copy()
+    return normal(rng, batch, count) + apart * np.arange(count), se
+
+
+CASES = [
+    *cases(imlib.meta_analysis, studies, "profile_im r wald", simulated="profile_im"),
+    *cases(imlib.meta_analysis, lambda rng, batch: studies(rng, batch, apart=30), "rstar"),
+]
 
 
 def deviances(y, v, psi):

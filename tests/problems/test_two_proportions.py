@@ -11,6 +11,7 @@ from scipy import optimize, stats
 from scipy.special import expit, logit, xlogy
 
 import imlib
+from tests.cases import cases
 
 LINKS = {
     "difference": (np.positive, np.positive),
@@ -24,6 +25,26 @@ SIZES = [(1, 3), (4, 7)]
 if settings().max_examples > 100:
     SIZES += [(5, 5), (9, 14), (15, 15), (2, 50), (20, 50), (50, 50)]
 sizes = pytest.mark.parametrize("n", SIZES, ids=str)
+
+
+def tables(rng, batch, least=0):
+    """Two groups, each with at least `least` successes and as many failures."""
+    n1, n2 = rng.integers(1, rng.choice([4, 16]), (2, *batch))
+    k1, k2 = rng.binomial([n1, n2], rng.beta(0.5, 0.5))
+    return tuple(map(np.array, (k1 + least, n1 + 2 * least, k2 + least, n2 + 2 * least)))
+
+
+CASES = [
+    *cases(imlib.two_proportions, tables, "profile_im r", False),
+    *cases(imlib.two_proportions, tables, "profile_im", False, compare="ratio"),
+    *cases(
+        imlib.two_proportions,
+        functools.partial(tables, least=1),
+        "rstar",
+        False,
+        compare="odds_ratio",
+    ),
+]
 
 
 def to_theta(compare, psi):

@@ -137,11 +137,13 @@ for method, share in exact.items():
         f"For {method}, the two agree within 4.5 Monte Carlo errors.",
         abs(simulated[method] - share) < 4.5 * error,
     )
-claim("Wald's limit covers too seldom, and r's too often.", exact["wald"] < level < exact["r"])
+at_95 = [accuracy.limit_coverage(method, sizes, 0.95) for method in statistics]
+claim("At 95%, Wald's limit covers too seldom, and r's too often.", at_95[0] < 0.95 < at_95[1])
 
 # %% [markdown]
-# Wald's limit is too low too often, and that of $r$ errs the other way. These errors
-# will soon be too small for a simulation to see, so from here on we use the integral.
+# Neither is calibrated. At 95%, Wald's limit is too low too often, and that of $r$ errs
+# the other way. These errors will soon be too small for a simulation to see, so from
+# here on we use the integral.
 #
 # ## Orders of accuracy
 #

@@ -396,7 +396,8 @@ print("overall:", hat.round(3), " with the mean fixed:", tilde.round(3))
 # %% [markdown]
 # **Derivatives.** Central differences will do. This gives one column for each
 # parameter, with a step that is a small share of the parameter. (A parameter that can
-# be near 0 needs a step of its own, such as a thousandth of its standard error.)
+# be near 0 needs a step of its own, such as a thousandth of its standard error, and so
+# does an observation.)
 
 
 # %%
@@ -424,15 +425,14 @@ V[:3].round(3)
 # short ones up.
 #
 # **The natural parameter.** It has one component for each direction. The observations
-# are independent, so $\partial\ell/\partial y_i$ is the slope of one log density. For
-# the gamma that is $(\lambda - 1)/y_i - \lambda/\psi$; in another model, take a central
-# difference in $y_i$.
+# are independent, so $\partial\ell/\partial y_i$ is the slope of one log density. It is
+# taken at the observed data, but at whatever $\theta$ we ask about.
 
 
 # %%
 def phi(theta):
-    mean, shape = theta
-    return ((shape - 1) / y - shape / mean) @ V
+    logpdf, h = model(theta).logpdf, 1e-4 * y
+    return (logpdf(y + h) - logpdf(y - h)) / (2 * h) @ V
 
 
 # %% [markdown]
@@ -450,13 +450,16 @@ def phi(theta):
 # $j_{\lambda\lambda}$ is $j$ without its first row and column. Give $q$ the sign of
 # $r$. If $\varphi(\theta) = \theta$, this is the $q$ of a linear family.
 
+# %%
+det, j_hat = np.linalg.det, information(hat)
+
 
 # %%
 def q_at(tilde):
     top = derivative(phi, tilde)
     top[:, 0] = phi(hat) - phi(tilde)
     distance = det(top) / det(derivative(phi, hat))
-    return distance * np.sqrt(det_j / det(information(tilde)[1:, 1:]))
+    return distance * np.sqrt(det(j_hat) / det(information(tilde)[1:, 1:]))
 
 
 # %%
@@ -467,17 +470,16 @@ def both_roots(psi):
 
 
 # %%
-det = np.linalg.det
-det_j = det(information(hat))
 r, rstar = both_roots(100)
 print(f"r = {r:.4f}, q = {q_at(tilde):.4f}, r* = {rstar:.4f}")
 print(f"The p-value against a larger mean is {stats.norm.sf(rstar):.4f}")
 
 # %% [markdown]
-# For the gamma, the same steps can be done on paper. Our $\varphi$ is a linear function
-# of $(\lambda/\psi, \lambda)$ plus a constant, and no such change of $\varphi$ alters
-# $q$. With $g(\lambda) = \operatorname{trigamma}(\lambda) - 1/\lambda$, the
-# determinants come to
+# For the gamma, the same steps can be done on paper. The slope of a log density is
+# $(\lambda - 1)/y_i - \lambda/\psi$. So $\varphi$ is a linear function of
+# $(\lambda/\psi, \lambda)$ plus a constant, and no such change of $\varphi$ alters $q$.
+# With $g(\lambda) = \operatorname{trigamma}(\lambda) - 1/\lambda$, the determinants
+# come to
 #
 # $$q = \sqrt{n\hat\lambda}\,\left(\frac{\bar y}{\psi} - 1\right)\left\{\frac{g(\hat\lambda)}{g(\tilde\lambda)}\right\}^{1/2}.$$
 
@@ -663,6 +665,34 @@ print(f"r {first:.3f}, r* {third:.3f}, exact {np.exp(-3):.3f}")
 x = np.array([0.9, 0.95, 1.05])
 r = np.sign(x - 1) * np.sqrt(1000 * (x - 1 - np.log(x)))
 print((50 / 2 * np.log(x) / r).round(2), "against", round(50 / 2000**0.5, 2))
+
+# %% [markdown]
+# **3.** Change the rats' model to a normal one, and find $r^*$ for a mean of 100.
+# Compare it with Student's $t$, which is exact.
+#
+# <details><summary>Solution</summary>
+#
+# Only the model and its fit change. Then we recompute the overall fit, the directions
+# and the information.
+#
+# </details>
+
+
+# %% tags=["solution"]
+def model(theta):
+    return stats.norm(*theta)
+
+
+def best_at(psi):
+    return np.array([psi, np.sqrt(np.mean((y - psi) ** 2))])
+
+
+hat = best_at(y.mean())
+V = -derivative(lambda theta: model(theta).cdf(y), hat) / model(hat).pdf(y)[:, None]
+j_hat = information(hat)
+first, third = stats.norm.sf(both_roots(100))
+exact = stats.ttest_1samp(y, 100, alternative="greater").pvalue
+print(f"p-values: r {first:.4f}, r* {third:.4f}, Student's t {exact:.4f}")
 
 # %% [markdown]
 # ## Further reading

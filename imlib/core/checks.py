@@ -72,7 +72,7 @@ def which_data_sets(mask: Mask, labels: Sequence[str] | None = None) -> str:
     """Name the marked data sets of a batch."""
     count = np.count_nonzero(mask)
     others = f" and {count - 1:,} more" if count > 1 else ""
-    first = labels[mask.argmax()] if labels else f"the data set at index {first_index(mask)}"
+    first = labels[int(mask.argmax())] if labels else f"the data set at index {first_index(mask)}"
     return first + others
 
 

@@ -153,5 +153,5 @@ def _window(significance: Significance, region: Region) -> Array:
     most = np.clip(1e6 * np.abs(start).max(), 1e200, 1e300) if any(space.warped) else 1e300
     # A closed end that the region touches is part of the picture.
     bounds = np.array([space.low, space.high])
-    touched = space.closed & np.isfinite(bounds) & np.isin(bounds, region)
+    touched = space.closed & np.isfinite(bounds) & np.isin(bounds, [*region])
     return np.where(touched, bounds, space.from_search(window).clip(-most, most))

@@ -106,7 +106,7 @@ class Job:
             tally.hits[:, index] += [np.count_nonzero(side > 1 - level) for side in pvalues]
         with np.errstate(all="ignore"):
             for index, region in enumerate(regions):
-                low, high = np.log(region) if self.lengths == "log" else region
+                low, high = np.log([*region]) if self.lengths == "log" else region
                 tally.add_lengths(index, np.where(low < high, high - low, 0.0))
 
 
@@ -116,7 +116,7 @@ def _take(data: Any, rows: Rows, size: int) -> Any:
         return {name: _take(part, rows, size) for name, part in data.items()}
     if isinstance(data, tuple):
         return getattr(data, "_make", tuple)(_take(part, rows, size) for part in data)
-    if not np.iterable(data):
+    if not isinstance(data, list) and not np.ndim(data):
         return data
     if len(data) != size:
         raise SetupError(

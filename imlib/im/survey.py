@@ -16,6 +16,8 @@ from imlib.im.association import Association
 from imlib.im.auxiliary import NEGLIGIBLE
 
 _SIDES = np.array([[-1], [1]])
+# Where to look for a change in the user's functions, in spreads from the estimate.
+_LANDMARKS = np.array([[-2], [0.1], [2]])
 # The first steps away from the user's guess, as powers of 2.
 _STRIDES = (0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 13, 16, 24, 32, 64, 128, 256, 512, 1023)
 # Where W is checked, in spreads to each side of the estimate.
@@ -60,13 +62,14 @@ def significance_of(association: Association, space: Space, resolution: float) -
     estimate, centre, spread = _locate(association, space, sign, start, scale, limits)
     if (np.abs(centre - start) + spread > 10 * scale).any():
         # The grid about so distant a centre would step over a turn near the user's guess.
-        _check(association, space, sign, start, scale, limits)
+        _scan(association, space, sign, start, scale, limits)
     if any(space.warped) and (spread < 1e-5).any():
         # So far from the bounds, a log or logit scale would only lose digits.
         centre, limits = space.from_search(centre), space.from_search(limits)
         space, scale = replace(space, linear=True), np.where(centre == 0, 1.0, np.abs(centre))
         estimate, centre, spread = _locate(association, space, sign, centre, scale, limits)
-    edges, level = _check(association, space, sign, centre, spread, limits)
+    edges, level = _edges(association, *_scan(association, space, sign, centre, spread, limits))
+    checks.require((sign != 0).reshape(shape), "neither the pivot nor auxiliary depends on psi")
     held = np.where(level, edges, _SIDES * np.inf)
 
     def zscore(psi: Array, rows: Rows) -> tuple[Array, Array]:
@@ -76,7 +79,7 @@ def significance_of(association: Association, space: Space, resolution: float) -
             both[:, lost] = association.zscores(psi.clip(*edges[:, rows])[lost], rows[lost])
         return tuple(np.where(sign[rows] > 0, both, -both[::-1]))
 
-    landmarks = space.from_search(np.clip(centre + [[-2], [0.1], [2]] * spread, *limits))
+    landmarks = space.from_search(np.clip(centre + _LANDMARKS * spread, *limits))
 
     @np.errstate(all="ignore")
     def at_landmarks() -> Array:
@@ -185,14 +188,10 @@ def _locate(
     return np.where(np.isnan(estimate), centre, estimate), centre, scale
 
 
-def _check(
+def _scan(
     association: Association, space: Space, sign: Array, centre: Array, spread: Array, limits: Array
-) -> tuple[Array, Mask]:
-    """Refuse a W that is flat, turns or stops short, on a grid about the centre.
-
-    Returns the farthest ψ on each side at which W is defined, and whether it is level there.
-    """
-    shape, columns = association.start.shape, np.arange(sign.size)
+) -> tuple[Array, Array]:
+    """Evaluate a grid of ψ about the centre, and refuse a W that turns on it."""
     cheap = association.vectorized or (association.fixed and sign.size <= 100)
     steps = (_FINE_OFFSETS if cheap else _OFFSETS)[:, None] * spread
     if any(space.warped):
@@ -200,35 +199,35 @@ def _check(
         steps[-1] = _LOG_REACH
     grid = np.concatenate([centre - steps[::-1], centre[None], centre + steps])
     psi = space.from_search(grid.clip(*limits))
-    values = association.evaluate(psi)
-    first, ends, inner = values[0], np.array([0, -1]), np.array([1, -2])
-    falling = np.where(sign == 0, np.nan, sign) * first
-    if association.fixed and (falling[1:] <= falling[:-1]).all():
-        return psi[ends], np.abs(first[ends] - first[inner]) < 1e-12 * np.abs(first[ends])
-
-    z = association.middle(association.to_zscores(values))
-    w = ndtr(np.where(sign < 0, -z, z))
-    monotone = never_rises(w, NEGLIGIBLE + 1e-7 * np.minimum(w, 1 - w))
-    if association.fixed:
+    values, sign = association.evaluate(psi), np.where(sign < 0, -1, 1)
+    steady = association.fixed & never_rises(sign * values[0], 1e-12 * np.abs(values[0]))
+    if not steady.all():
+        w = ndtr(sign * association.middle(association.to_zscores(values)))
         # If W is level all over the grid, any turn of the pivot may hide a crossing.
-        level = np.fmax.reduce(w) - np.fmin.reduce(w) < NEGLIGIBLE
-        monotone &= ~level | never_rises(falling, 1e-7 * np.abs(falling))
+        hidden = association.fixed & (np.fmax.reduce(w) - np.fmin.reduce(w) < NEGLIGIBLE)
+        steady |= ~hidden & never_rises(w, NEGLIGIBLE + 1e-7 * np.minimum(w, 1 - w))
     checks.require(
-        monotone.reshape(shape),
+        steady.reshape(association.start.shape),
         "the association is not monotone in psi, so its region need not be an interval. "
         f"{_ADVICE}; for a ratio of normal means, use ratio_of_estimates",
     )
-    middle, defined = len(steps), ~np.isnan(z)
+    return psi, values
+
+
+def _edges(association: Association, psi: Array, values: Array) -> tuple[Array, Mask]:
+    """The farthest ψ of a scan on each side at which W is defined, and whether it is level there.
+
+    A W that stops short, at values of ψ that are still plausible, is refused.
+    """
+    middle, columns, defined = len(psi) // 2, np.arange(psi.shape[1]), ~np.isnan(values[0])
     counts = np.array([defined[middle::side].cumprod(axis=0).sum(axis=0) for side in (-1, 1)])
     last, before = (middle + _SIDES * np.maximum(counts - back, 0) for back in (1, 2))
-    at_edge = z[last, columns]
-    level = (np.abs(at_edge - z[before, columns]) <= 1e-12) & (counts > 1)
+    at_edge, inside = association.middle(association.to_zscores(values[:, [last, before], columns]))
+    level = (np.abs(at_edge - inside) <= 1e-12) & (counts > 1)
     in_tail = ndtr(-np.abs(at_edge)) < NEGLIGIBLE
-    complete = (counts > middle) | level | in_tail
     checks.require(
-        complete.all(axis=0).reshape(shape),
+        ((counts > middle) | level | in_tail).all(axis=0).reshape(association.start.shape),
         f"the pivot or its distribution is not defined at some plausible values of psi. {_ADVICE}",
     )
-    checks.require((sign != 0).reshape(shape), "neither the pivot nor auxiliary depends on psi")
     # A fragile association's grid stops early, so its tails only seem level.
     return psi[last, columns], level & ~(in_tail & _is_fragile(association))

@@ -59,8 +59,8 @@ def _far_zscore(log_ratio: Floats, a: Floats) -> Floats:
     # The log of x^a exp(-x) / Γ(a + 1). At a tiny shape Stirling's form would round it away.
     stirling = -a * expm1mx(log_ratio) - 0.5 * np.log(2 * np.pi * a) - stirling_error(a)
     direct = a * (np.log(a) + log_ratio - np.exp(log_ratio)) - special.gammaln(1 + a)
-    beta = as_floats(a * np.exp(log_ratio) / _VAST_SHAPE, 1, a, _VAST_SHAPE)
-    log_fraction = np.log(beta_fraction(*beta, upper=log_ratio > 0) / a)
+    x, y, a, b = as_floats(a * np.exp(log_ratio) / _VAST_SHAPE, 1, a, _VAST_SHAPE)
+    log_fraction = np.log(beta_fraction(x, y, a, b, upper=log_ratio > 0) / a)
     return -np.sign(log_ratio) * special.ndtri_exp(np.where(a < 1, direct, stirling) - log_fraction)
 
 

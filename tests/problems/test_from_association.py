@@ -366,3 +366,8 @@ def test_simulated_ties_belong_to_both_tails():
 def test_a_bad_simulator(options, message):
     with pytest.raises(ValueError, match=message):
         from_association(lambda psi: -psi, start=0, **options)
+
+
+def test_a_distant_start_for_a_formula_that_overflows():
+    result = from_association(lambda psi: math.log(math.exp(psi / 1e9)) - 3, stats.norm(), start=1)
+    assert_allclose(ends(result), np.array(stats.norm(3).interval(0.95)) * 1e9)

@@ -23,7 +23,7 @@ from imlib.core.inference import Inference
 TIE = 1e-9
 """Counts repeat the observed root, up to rounding. A root this close to it is in its tail."""
 
-_PEAKS = 3  # how many of the highest peaks among the candidates are climbed
+_CLIMBS = 4  # from this many of the highest peaks, and as many of the highest candidates
 _SHRINK = 5  # each parabola is this many times narrower than the last
 
 
@@ -126,9 +126,11 @@ def supremum(
         # A candidate is no peak if either neighbour is higher.
         peaks = values.copy()
         peaks[1:][values[1:] < values[:-1]] = peaks[:-1][values[:-1] < values[1:]] = -np.inf
-        # Each is climbed from both sides, since it may be two peaks close together.
-        highest, step = np.argsort(peaks, axis=0)[-_PEAKS:], 0.5
-        places = np.concatenate([highest - step, highest + step])
+        # The highest candidates are climbed too, since one peak may be two close together.
+        places, step = (
+            np.vstack(np.argsort([peaks, values], axis=1)[:, -_CLIMBS:], dtype=float),
+            0.5,
+        )
         for _ in range(refinements):
             places = places.clip(step, count - 1 - step)
             left, middle, right = function(np.array([places - step, places, places + step]))

@@ -219,16 +219,16 @@ def _tail(kind: _Comparison, theta: float, k1: int, n1: int, k2: int, n2: int) -
     recent = np.arange(2 + int(_LOOK_BACK * _spread(kind, k1, n1, k2, n2) / step))
     knots = step * (math.ceil(theta / step) - recent)
     values = np.minimum(knots, theta)
-    angles = 10 + int(4 * math.sqrt(n1 + n2))  # less than a standard error apart
+    angles = 21 + 2 * int(4 * math.sqrt(n1 + n2))  # less than half a standard error apart
     unit = np.pi / 2 / (angles - 1)
 
-    # r²/2 is the least sum of the two groups' drops, over those angles. It rises with each count,
-    # so a staircase bounds the tail: `least` failures for each count of successes, by bisection.
-    p1, p2 = _chances(kind, knots, unit * np.arange(angles)[:, None])
+    # r²/2 is the least sum of the two groups' drops, over every other angle. It rises with each
+    # count, so a staircase bounds the tail: `least` failures for each count of successes.
+    p1, p2 = _chances(kind, knots, unit * np.arange(0, angles, 2)[:, None])
     first, second = _drop(p1, n1), _drop(1 - p2, n2)
     observed = np.min(first[:, [k1]] + second[:, [n2 - k2]], axis=-1) - TIE
     least, rows = np.zeros(first.shape[:2], int), recent[:, None]
-    for power in reversed(range((n2 + 1).bit_length())):
+    for power in reversed(range((n2 + 1).bit_length())):  # bisection
         trial = np.minimum(least + 2**power, n2 + 1)
         least = np.where(np.min(first + second[rows, trial - 1], axis=-1) < observed, trial, least)
 
@@ -237,7 +237,7 @@ def _tail(kind: _Comparison, theta: float, k1: int, n1: int, k2: int, n2: int) -
         at_most = _binomial(p2, n2).cumsum(axis=-1)[..., rows, n2 - least]
         return np.vecdot(_binomial(p1, n1), at_most * (least <= n2))
 
-    places, tails = supremum(chance, angles, refinements=3)
+    places, tails = supremum(chance, angles, refinements=2)
     return min(tails.max(), 1), *_chances(kind, values, unit * places)[:, tails.argmax()]
 
 

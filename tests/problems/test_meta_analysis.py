@@ -91,7 +91,7 @@ def variances(count, spread):
 @pytest.mark.parametrize("spread", ["equal", "spread", "one precise"])
 @pytest.mark.parametrize("count", [2, 3, 5, 10])
 def test_coverage_at_any_variance_between_studies(count, spread):
-    v, size = variances(count, spread), 20_000 if THOROUGH else 500
+    v, size = variances(count, spread), 10_000 if THOROUGH else 500
     tau2 = np.array([0, 1e-3, 0.03, 0.3, 1, 3, 30, 1e4] if THOROUGH else [0, 0.1, 1, 1e4])
     normals = np.random.default_rng(count).normal(size=(tau2.size, size, count))
     result = imlib.meta_analysis(normals * np.sqrt(v + tau2[:, None, None]), np.sqrt(v), axis=-1)

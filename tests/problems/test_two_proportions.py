@@ -131,7 +131,9 @@ def test_intervals_are_on_average_no_longer_than_by_plain_r(compare, n):
     # A ratio's interval can be infinite, so it is measured as ψ/(1 + ψ).
     scale = np.positive if compare == "difference" else expit
     ours, plain = limits(compare, n, 0.975), plain_worst_case(compare, n)
-    assert np.diff(scale(ours), axis=0).mean() <= np.diff(scale(plain), axis=0).mean()
+    ratio = np.diff(scale(ours), axis=0).mean() / np.diff(scale(plain), axis=0).mean()
+    print(compare, n, round(ratio, 4))  # shown by pytest -s
+    assert ratio <= 1
 
 
 @comparisons

@@ -29,8 +29,8 @@ class Family:
         self.source, self.keywords = source, keywords
         self.name = getattr(source, "name", type(source).__name__)
         self.discrete = is_discrete(source)
-        # Whether `_direct` has matched the public method; None until they are compared.
-        self._trusted: bool | None = None if keywords else False
+        # For each method, whether `_direct` has matched it, once they have been compared.
+        self._trusted: dict[str, bool] = {}
         self._used = False
         self._generator = type(source).__name__ if keywords else ""
         self.poisson = self._generator == "poisson_gen" and len(keywords) == 1
@@ -44,17 +44,21 @@ class Family:
         """The log density or log probability, less `omitted`."""
         if (stable := self._stable(arguments, y)) is not None:
             return stable
-        name = "logpmf" if self.discrete else "logpdf"
+        return self.log("logpmf" if self.discrete else "logpdf", arguments, y)
+
+    def log(self, name: str, arguments: list[Any], y: Array) -> Array:
+        """A log density or a log tail, by the quick route once that has matched the public one."""
+        trusted = self._trusted.get(name) if self.keywords else False
         # The comparison costs a call, which would be wasted on an object that is used once.
-        worthwhile, self._used = self._used and self._trusted is not False, True
-        direct = self._direct(name, arguments, y) if worthwhile else None
-        if direct is not None and self._trusted:
+        direct = self._direct(name, arguments, y) if self._used and trusted is not False else None
+        self._used = True
+        if direct is not None and trusted:
             return direct
         public = self.call(name, arguments, y)
         # Only several points at once test broadcasting, but a large sample comes one at a time.
         if direct is not None and direct.ndim > 1 and (len(direct) > 1 or direct.size > 10**4):
             same_shape = direct.shape == public.shape
-            self._trusted = same_shape and np.allclose(direct, public, 1e-12, 1e-12)
+            self._trusted[name] = same_shape and np.allclose(direct, public, 1e-12, 1e-12)
         return public
 
     def quantiles(self, arguments: list[Any], shares: Array) -> Array:
@@ -105,14 +109,17 @@ class Family:
                 inside = (z > low) & (z < high)
             if not (inside.all() and np.all(family._argcheck(*shapes) & (scale > 0))):
                 return None
-            if self.name == "t":  # Its own formula repeats the constant for each observation.
+            if (self.name, name) == (
+                "t",
+                "logpdf",
+            ):  # Its own formula repeats the constant for each observation.
                 df = np.asarray(shapes[0], float)
                 found = family._logpdf(np.zeros(df.shape), df) - (df + 1) / 2 * np.log1p(z * z / df)
             else:
                 found = getattr(family, "_" + name)(z, *shapes)
-            found = np.asarray(found - np.log(scale))
+            found = np.asarray(found - np.log(scale) if name == "logpdf" else found)
         except Exception:  # These are SciPy's private methods, which may change.
-            self._trusted = False
+            self._trusted[name] = False
             return None
         return found if found.shape == np.broadcast(z, *shapes).shape else None
 

@@ -51,12 +51,16 @@ def _search(likelihood: Likelihood) -> Maximum:
     """Fit from the start, and go on to any higher mode until no more is found."""
     climber, parameters = Climber(likelihood), likelihood.parameters
     start = Fits.starting(parameters.start[None], np.diag(parameters.scales))
+    if likelihood.unimodal and (top := climber.sprint(start[[0]])).regular[0]:
+        return Maximum(top, [])
     top, seen = climber.climb(start[[0]], steps=_STEPS), []
     top.regular[0] = _is_smooth(likelihood, top)
     if likelihood.unimodal and top.level[0]:
         return Maximum(top, [])
     for count in range(_ROUNDS):
         seen.append(Fits.joined([top, *_others(climber, top, None if count else start)]))
+        if len(seen[-1]) == 1:
+            break
         last, top = top, _best(likelihood, seen[-1])
         if top.value[0] - last.value[0] < modes.margin(last)[0] and _is_sound(likelihood, last):
             break

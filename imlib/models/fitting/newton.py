@@ -8,8 +8,10 @@ are tried. A fit ends when its step is negligible, at a regular maximum; or when
 rising, at a supremum on a bound or at infinity.
 """
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -27,6 +29,7 @@ _ROUGHEST = 1e-2  # No amount of rounding error excuses a longer last step.
 _TRUSTED = 0.1  # A shorter step is surer than the values that would judge it.
 _LONG = 0.3  # A longer step leads to a foothold.
 _DOUBTFUL = 0.7  # A longer step is tried at every multiple in the ladder.
+_SAME_MODE = 1.0  # A fit this close to a known maximum, and below it, is heading there.
 _DRIFT = 1e-2  # A step is long if it is more than this in the frame of the foothold.
 _LADDER = np.array([1, 2, 4, 16, 1 / 2, 1 / 4, 1 / 16, 1 / 64])
 
@@ -37,6 +40,7 @@ _FLAT = 100.0  # A parameter with a larger standard error is at its bound.
 
 # Curvatures, as shares of those that the frame expected.
 _FAINTEST = 1e-6  # A smaller one is taken as this, so a frame grows at most 1,000 times in a step.
+_CLEAR = 1e-2  # A larger one is clear of rounding error.
 _SETTLED = 0.1  # If none has changed by more, the frame suits the likelihood.
 
 # Rises in the log likelihood.
@@ -44,6 +48,13 @@ _NO_GAIN = 1e-10  # A step that gains less is idle.
 _NO_PROMISE = 1e-8  # A fit that is promised less, by a long step, has reached its supremum.
 _SPENT = 1e-5  # An idle fit that is promised less than this has reached its supremum.
 _PATIENCE = 5  # The idle steps after which that is judged.
+
+# The short cut: the most steps, and the longest first one.
+_SPRINT_STEPS, _SPRINT_LENGTH = 16, 10.0
+# Its last step, free and with ψ fixed. That step is still taken, so the error left is far smaller.
+_SPRINT_END = (1e-5, 2e-4)
+
+Steer: TypeAlias = Callable[[Fits, Rows], Any]
 
 
 class Step(NamedTuple):
@@ -120,7 +131,7 @@ class Climber:
             live.level = done | flat | spent
             over = live.level | (idle >= 2 * _PATIENCE) | ~np.isfinite(live.value)
             if known is not None:
-                near = known[rows].distance(live.point[:, None])[:, 0] < _LONG
+                near = known[rows].distance(live.point[:, None])[:, 0] < _SAME_MODE
                 over |= near & (live.value < known.value[rows] + _CONVERGED)
             if (over := over | (count == steps - 1)).any():
                 live.point = np.where(done[:, None], live.point + step.move, live.point)
@@ -130,6 +141,42 @@ class Climber:
                     break
                 live, rows = live[~over], rows[~over]
                 strides, idle, stuck = strides[~over], idle[~over], stuck[~over]
+        return fits
+
+    def sprint(self, fits: Fits, steer: Steer = lambda fits, rows: 0.0) -> Fits:
+        """A short cut to `climb`, in place: plain Newton steps, with no safeguards.
+
+        It takes a third of the time where the likelihood is nearly quadratic. Any fit that strays
+        is given up, and left not `regular`. After each step, ``steer(fits, rows)`` may move those
+        fits along the profile; it gives how far, or NaN to give one up.
+        """
+        rows, live, fixed = np.arange(len(fits)), fits[:], int(self.constraint is not None)
+        steps, longest = self._steps(live), np.full(rows.size, _SPRINT_LENGTH)
+        for _ in range(_SPRINT_STEPS * bool(rows.size)):
+            frame, gradient, hessian, noise, defined = self._differentiate(live, rows, steps, None)
+            information = -hessian[:, fixed:, fixed:]
+            curvatures, whiten = _whitening(information, np.full((1, 1), _FAINTEST))
+            live.frame, pull = frame[:, :, fixed:] @ whiten, gradient[:, None, fixed:] @ whiten
+            live.point = live.point + (live.frame @ pull.mT)[..., 0]
+            length = np.sqrt(np.vecdot(pull, pull)[:, 0])
+            live.value, live.noise = live.value + length**2 / 2, np.maximum(noise, live.noise / 4)
+            if fixed:
+                path = _path(live, frame, gradient, hessian, whiten, _FAINTEST)
+                live.frame = np.concatenate([path, live.frame], axis=2)
+            shift = np.abs(steer(live, rows))
+            going = defined & (curvatures > 0).all(axis=1) & (length + 0 * shift < longest)
+            done = going & (length + shift < _SPRINT_END[fixed] + 10 * live.noise / steps)
+            if done.any():
+                change = np.abs(information - np.eye(pull.shape[2])).max(axis=(1, 2), initial=0)
+                done &= (change < _SETTLED) & (live.noise < steps**4)
+                live.regular = live.level = done
+                fits[rows[done]] = live[done]
+            # Each step must be shorter than the last, unless the steering has upset it.
+            longest = np.maximum(length, 3 * shift) + _ROUGHEST
+            if not (going := going & ~done).all():
+                if not going.any():
+                    break
+                rows, live, steps, longest = rows[going], live[going], steps[going], longest[going]
         return fits
 
     def project(
@@ -144,9 +191,11 @@ class Climber:
 
     def propose(self, fits: Fits, rows: Rows, refine: Mask | None = None) -> Step:
         """Differentiate at each point, bring its frame up to date, and find Newton's step."""
-        spans_of = self.likelihood.parameters.spans
-        wanted, longest = step_size(fits.noise), _DIFFERENCE / spans_of(fits.frame).max(axis=1)
-        steps = np.minimum(wanted, np.maximum(longest, 100 * np.sqrt(fits.noise)))
+        spans_of, wanted, steps = (
+            self.likelihood.parameters.spans,
+            step_size(fits.noise),
+            self._steps(fits),
+        )
         frame, gradient, hessian, noise, defined = self._differentiate(fits, rows, steps, refine)
 
         fixed = int(self.constraint is not None)
@@ -162,16 +211,12 @@ class Climber:
         move = (columns @ push[..., None])[..., 0]
         columns /= np.maximum(spans / _FLAT, 1)[:, None]
         if fixed:
-            # The first column is turned to follow the profile, once the fit is close enough to
-            # tell where that leads. It is then cut to about one unit of r.
-            cross = (hessian[:, :1, 1:] @ whiten)[:, 0] * (curvatures > floor)
-            cross *= ((squared < 4) & concave)[:, None]
-            path = frame[:, :, :1] + frame[:, :, 1:] @ (whiten @ cross[..., None])
-            slope = gradient[:, 0] + np.vecdot(cross, pull)
-            bend = np.abs(hessian[:, 0, 0] + np.vecdot(cross, cross)) + floor[:, 0]
-            cut = np.maximum(np.sqrt(bend + slope * slope / 16), spans_of(path)[:, 0] / _FLAT)
+            # Only a fit that is close to its maximum can tell where the profile leads.
+            sighted = (curvatures > floor) & ((squared < 4) & concave)[:, None]
+            path = _path(fits, frame, gradient, hessian, whiten * sighted[:, None], floor[:, 0])
+            cut = np.maximum(spans_of(path)[:, 0] / _FLAT, 1)
             columns = np.concatenate([path / cut[:, None, None], columns], axis=2)
-            fits.slope, fits.rate = slope / cut, fits.rate / cut
+            fits.slope, fits.rate = fits.slope / cut, fits.rate / cut
         fits.frame = columns
 
         # Parameters are rounded too, which matters if they are huge beside their standard errors.
@@ -194,6 +239,11 @@ class Climber:
             flat=defined & (spans > _FLAT).any(axis=1) & (squared < _CONVERGED + 100 * fits.noise),
         )
 
+    def _steps(self, fits: Fits) -> Array:
+        """The step of each finite difference: short on a log scale, unless noise forbids."""
+        longest = _DIFFERENCE / self.likelihood.parameters.spans(fits.frame).max(axis=1)
+        return np.minimum(step_size(fits.noise), np.maximum(longest, 100 * np.sqrt(fits.noise)))
+
     def _simulated(self, rows: Rows) -> Simulated | None:
         return None if self.data is None else Simulated(self.data, rows)
 
@@ -203,21 +253,13 @@ class Climber:
         """A frame, the gradient and Hessian in it, the noise, and where all these exist."""
         frame, size = fits.frame, fits.frame.shape[2]
         refine = steps < 0 if refine is None else refine
-        parts = [
-            self.likelihood.expand(
-                fits.point[some],
-                frame[some],
-                steps[some],
-                refine[some],
-                self._simulated(rows[some]),
-            )
+        given = fits.point, frame, steps, refine
+        found, *more = (
+            self.likelihood.expand(*[array[some] for array in given], self._simulated(rows[some]))
             for some in blocks(rows.size, size**3, 2**22)
-        ]
-        found = (
-            parts[0]
-            if len(parts) == 1
-            else Expansion(*map(np.concatenate, zip(*parts, strict=True)))
         )
+        if more:
+            found = Expansion(*map(np.concatenate, zip(found, *more, strict=True)))
         fits.value, gradient, hessian, noise, fits.refined = found
         if self.constraint is not None:
             frame, gradient, hessian = self.constraint.restrict(fits, steps, gradient, hessian)
@@ -270,8 +312,28 @@ class Climber:
         return np.where(better, gains - slack, 0), moving & ~better
 
 
+def _path(
+    fits: Fits, frame: Array, gradient: Array, hessian: Array, whiten: Array, floor: Array | float
+) -> Array:
+    """The first column, turned to follow the profile and cut to about one unit of r.
+
+    It also brings `slope` and `rate` up to date.
+    """
+    cross = hessian[:, :1, 1:] @ whiten
+    follow = whiten @ cross.mT
+    slope = gradient[:, 0] + np.vecdot(gradient[:, 1:], follow[..., 0])
+    bend = np.abs(hessian[:, 0, 0] + np.vecdot(cross, cross)[:, 0]) + floor
+    cut = np.sqrt(bend + slope * slope / 16)
+    fits.slope, fits.rate = slope / cut, fits.rate / cut
+    return (frame[:, :, :1] + frame[:, :, 1:] @ follow) / cut[:, None, None]
+
+
 def _whitening(information: Array, floor: Array) -> tuple[Array, Array]:
     """Curvatures, and the columns in whose coordinates those above `floor` become ±1."""
+    with suppress(np.linalg.LinAlgError):  # Cholesky's way is quicker, if every curvature is clear.
+        factor = np.linalg.cholesky(information)
+        if ((pivots := factor.diagonal(0, 1, 2) ** 2) > _CLEAR).all():
+            return pivots, np.linalg.inv(factor).mT
     # Columns may differ in length by any factor, which would swamp the smaller eigenvalues.
     scales = np.maximum(np.abs(information.diagonal(0, 1, 2)), floor) ** -0.5
     curvatures, axes = np.linalg.eigh(information * scales[:, None] * scales[:, :, None])

@@ -58,8 +58,9 @@ class Profile:
         tops.aim, self.centre = aims, interest(tops.point, aims)
         self.anchor = aligned(interest, tops) if top.regular[0] else self.settled(tops)
         self.regular = np.repeat(top.regular, aims.size)
+        start = self.anchor.point
         if (
-            turning := ~self._is_straight(self.anchor, self.guess(np.full(aims.size, -0.01), aims))
+            turning := ~self._is_straight(start, start - 0.01 * self.anchor.frame[:, :, 0], aims)
         ).any():
             # ψ turns at the maximum itself, as a square does at 0.
             tops = top[0 * aims[turning]]
@@ -183,7 +184,7 @@ class Profile:
 
     def leads_to(self, fits: Fits) -> Mask:
         """Whether ψ goes straight from the anchor to each fit, with no turn and no pole."""
-        return self._is_straight(self.anchor[fits.aim], fits)
+        return self._is_straight(self.anchor.point[fits.aim], fits.point, fits.aim)
 
     def __call__(self, psi: Array, aims: Rows) -> Profiled:
         offsets = (psi - self.centre[aims]) / self.error[aims]
@@ -191,6 +192,8 @@ class Profile:
         leap &= np.isfinite(psi)
         fits, least = self.guess(np.where(leap, offsets, 0), aims), np.zeros(psi.size)
         if leap.any():
+            fits[leap] = self._sprint(fits[leap], psi[leap])
+        if (leap := leap & ~fits.regular).any():
             fits[leap] = self.climber.climb(fits[leap], psi[leap], steps=12)
         fits.level = fits.regular & self.leads_to(fits)
         for aim in np.unique(aims[rest := ~fits.level]):
@@ -217,10 +220,18 @@ class Profile:
         """With one mode and a plain parameter, Newton's method can be trusted from anywhere."""
         return self.likelihood.unimodal and self.interest.function is None
 
-    def _is_straight(self, starts: Fits, ends: Fits) -> Mask:
+    def _sprint(self, starts: Fits, psi: Array) -> Fits:
+        def steer(fits: Fits, rows: Rows) -> float:
+            fits.point = self.climber.project(fits.point, fits, psi[rows])
+            return 0.0
+
+        steer(starts, np.arange(psi.size))
+        return self.climber.sprint(starts, steer)
+
+    def _is_straight(self, starts: Array, ends: Array, aims: Rows) -> Mask:
         if self.interest.function is None:
             return np.ones(len(starts), bool)
-        line = self.interest.along(starts.point, ends.point, starts.aim)
+        line = self.interest.along(starts, ends, aims)
         rises = np.diff(line) * np.sign(line[:, -1:] - line[:, :1])
         return np.asarray((rises >= -1e-14 * np.abs(line[:, :1])).all(axis=1))
 

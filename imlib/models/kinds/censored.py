@@ -68,12 +68,12 @@ def _log_between(family: Family, arguments: list[Any], record: Array) -> Array:
     found: Any = 0.0
     upper_tail: Mask = high == np.inf
     if (low == -np.inf).any() or (np.isfinite(high - low) & (low < high)).any():
-        below = [family.call("logcdf", arguments, end) for end in (high, low)]
+        below = [family.log("logcdf", arguments, end) for end in (high, low)]
         found, upper_tail = _log_difference(*below), upper_tail | (below[1] > np.log(0.5))
     if (upper_tail := upper_tail & (low < high)).any():
-        above = family.call("logsf", arguments, low)
+        above = family.log("logsf", arguments, low)
         if (upper_tail & (high < np.inf)).any():
-            above = _log_difference(above, family.call("logsf", arguments, high))
+            above = _log_difference(above, family.log("logsf", arguments, high))
         found = np.where(upper_tail, above, found)
     return found
 

@@ -12,6 +12,7 @@ from imlib.core.checks import Array
 from imlib.core.search import Rows
 from imlib.likelihood import roots
 from imlib.models.fitting.fits import Fits
+from imlib.models.fitting.newton import Steer
 from imlib.models.fitting.profile import Profile
 from imlib.models.methods.method import USUAL, Method
 
@@ -26,7 +27,6 @@ _CORNER = (
     "squares, so r is not normal there. Test them jointly, with fit(...).test"
 )
 _PRECISION = 1e-7
-_NEWTON_STEPS = 16
 _MILD = 1.5
 """The short cut to a limit is taken only while r* differs from r by less than this."""
 
@@ -44,7 +44,7 @@ class Root(Method):
     def zscores(self, psi: Array, aims: Rows) -> tuple[Array, Array]:
         found = self.about_top(psi, aims)
         checks.require(not any(map(self.profile.is_corner, aims, psi)), _CORNER)
-        checks.require(not np.isnan(found).any(), self.failure(aims[np.isnan(found).argmax()]))
+        self._require_values(found, aims)
         for rival, depth in self._rivals:
             side = np.sign(rival.profile.centre - self.profile.centre)[aims]
             beyond = np.maximum(-side * rival.about_top(psi, aims), 0)
@@ -55,7 +55,7 @@ class Root(Method):
 
     def limits(self, z: Array, sides: Rows, aims: Rows) -> Array:
         found = self.solve(z * sides, aims)
-        checks.require(not np.isnan(found).any(), self.failure(aims[np.isnan(found).argmax()]))
+        self._require_values(found, aims)
         for rival, depth in self._rivals:
             rows = (z < -depth) & (sides * (rival.profile.centre - self.profile.centre)[aims] > 0)
             side = sides[rows]
@@ -66,6 +66,10 @@ class Root(Method):
     def require(self, aims: Rows) -> None:
         sides = np.repeat([-1, 1], aims.size)
         self.limits(np.full(sides.size, -USUAL), sides, np.tile(aims, 2))
+
+    def _require_values(self, found: Array, aims: Rows) -> None:
+        if (failed := np.isnan(found)).any():
+            checks.require(False, self.failure(aims[failed.argmax()]))
 
     def failure(self, aim: int) -> str:
         """Why there is no answer."""
@@ -97,43 +101,37 @@ class Root(Method):
     def _joint_newton(self, targets: Array, aims: Rows) -> Array:
         """Solve for the nuisance parameters and for ψ together. NaN unless all goes smoothly."""
         profile, found = self.profile, np.full(targets.size, np.nan)
-        (rows,) = np.nonzero(profile.regular[aims] & (np.abs(targets) >= 0.5))
-        fits, last = profile.guess(-targets[rows], aims[rows]), np.full((2, rows.size), np.nan)
-        for count in range(_NEWTON_STEPS):
-            if not rows.size:
-                break
-            step, goal = profile.climber.propose(fits, rows), targets[rows]
-            sound = step.defined & step.concave & (step.length < 2)
-            if not count and not sound.all():
-                # The likelihood is far from quadratic, so creep out from nearer the estimate.
-                fits[~sound] = profile.guess(-goal[~sound] / 4, fits.aim[~sound])
-                continue
-            fits.point += step.move
-            fits.value += step.gain
-            root = roots.signed_root(goal, profile.top.value - fits.value)
-            correction = (
-                0 * root if self.log_q is None else roots.correction_to(root, self.log_q(fits))
-            )
-            sound &= (np.abs(correction) < _MILD) & (fits.slope * goal > 0)
-            # The correction changes slowly, and its slope in r comes from the last two steps.
-            tilt = (correction - last[1]) / (root - last[0])
-            tilt = np.where((np.abs(tilt) < 0.5) & (count > 1), tilt, 0)
-            shift = (root + correction - goal) / (1 + tilt) * root / fits.slope
-            fits.point += np.clip(shift, -0.7, 0.7)[:, None] * fits.frame[:, :, 0]
-            done = sound & step.settled & (step.length + np.abs(shift) < 1e-5 + step.tolerance)
-            if done.any():
-                found[rows[done]] = self._confirmed(fits[done], goal[done])
-            last = np.array([root, correction])
-            if not (going := sound & ~done).all():
-                rows, fits, last = rows[going], fits[going], last[:, going]
+        wanted = profile.regular[aims] & (np.abs(targets) >= 0.5)
+        # If the likelihood is far from quadratic, a second try creeps out from near the estimate.
+        for share in 1, 0.25:
+            if (rows := np.flatnonzero(wanted)).size:
+                starts = profile.guess(-share * targets[rows], aims[rows])
+                fits = profile.climber.sprint(starts, self._steering(targets[rows]))
+                psi, wanted[rows] = profile.interest(fits.point, fits.aim), ~fits.regular
+                # A turn, a pole or a higher mode would show that these are no limits.
+                fits.level &= profile.leads_to(fits) & (
+                    (psi - profile.centre[fits.aim]) * targets[rows] < 0
+                )
+                found[rows] = np.where(fits.level & ~profile.improve(fits, psi), psi, np.nan)
         return found
 
-    def _confirmed(self, fits: Fits, targets: Array) -> Array:
-        """ψ at these fits, unless a turn, a pole or a higher mode shows that they are no limits."""
-        profile, psi = self.profile, self.profile.interest(fits.point, fits.aim)
-        fits.level[:] = fits.regular[:] = True
-        sound = profile.leads_to(fits) & ((psi - profile.centre[fits.aim]) * targets < 0)
-        return np.where(sound & ~profile.improve(fits, psi), psi, np.nan)
+    def _steering(self, targets: Array) -> Steer:
+        """Newton's step in ψ towards each target."""
+        last = np.full((2, targets.size), np.nan)
+
+        def steer(fits: Fits, rows: Rows) -> Array:
+            root = roots.signed_root(targets[rows], self.profile.top.value - fits.value)
+            correction = roots.correction_to(root, self.log_q(fits)) if self.log_q else 0 * root
+            # The correction changes slowly, and its slope in r comes from the last two steps.
+            tilt = (correction - last[1, rows]) / (root - last[0, rows])
+            last[:, rows] = root, correction
+            miss = (root + correction - targets[rows]) / (1 + np.where(np.abs(tilt) < 0.5, tilt, 0))
+            sound = (np.abs(correction) < _MILD) & (fits.slope * root > 0)
+            shift = np.where(sound, miss * root / fits.slope, np.nan).clip(-0.7, 0.7)
+            fits.point += shift[:, None] * fits.frame[:, :, 0]
+            return shift
+
+        return steer
 
 
 def crossing(

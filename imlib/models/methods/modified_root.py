@@ -78,8 +78,9 @@ class ModifiedRoot(Root):
         return np.asarray(self.causes[aims] == "")
 
     def require(self, aims: Rows) -> None:
-        sound = self.applies(aims)
-        checks.require(sound.all(), self.failure(aims[sound.argmin()]))
+        # "auto" has already asked.
+        if not self.hold and not (sound := self.applies(aims)).all():
+            checks.require(False, self.failure(aims[sound.argmin()]))
 
     def failure(self, aim: int) -> str:
         return f"{self.causes[aim] or self._cause(aim)}, so r* doesn't apply{_ADVICE}"

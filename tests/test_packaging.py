@@ -66,7 +66,7 @@ def test_imlib_imports_exactly_its_dependencies():
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 imported.add(node.module)
     packages = {name.partition(".")[0] for name in imported} - sys.stdlib_module_names - {"imlib"}
-    assert packages - {"statsmodels"} == set(requirements([]))  # that one is an extra
+    assert packages - {"pandas", "statsmodels"} == set(requirements([]))  # those are optional
 
 
 def run(*command, cwd):

@@ -37,6 +37,7 @@ def test_a_root_that_is_undefined_beyond_its_region_is_drawn_within_it():
         start={"centre": 0, "scale": 1, "df": 3},
         bounds={"scale": (0, None), "df": (0, None)},
         interest="centre",
+        method="rstar",
     )
     assert result.interval().contains(result.plot().lines[0].get_xdata()).all()
 

@@ -81,9 +81,9 @@ def significance_of(association: Association, space: Space, resolution: float) -
 
     landmarks = space.from_search(np.clip(centre + _LANDMARKS * spread, *limits))
 
-    @np.errstate(all="ignore")
     def at_landmarks() -> Array:
-        return association.to_zscores(association.evaluate(landmarks))
+        with np.errstate(all="ignore"):
+            return association.to_zscores(association.evaluate(landmarks))
 
     original = at_landmarks()
 

@@ -13,7 +13,7 @@ from imlib.core.moments import norm
 from imlib.core.significance import Significance
 from imlib.core.space import POSITIVE, Space
 from imlib.special import noncentral_chi_zscore
-from imlib.special.beta import LARGE_SHAPE
+from imlib.special.incomplete_beta import LARGE_SHAPE
 from imlib.special.interpolation import FEWEST_POINTS, interpolate
 
 LENGTHS = Space(0.0, closed=True, linear=True)

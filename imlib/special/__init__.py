@@ -5,9 +5,9 @@ to full relative accuracy, and stays finite long after either would underflow. E
 broadcasts, and none checks its input: that is the caller's job.
 """
 
-from imlib.special.beta import beta_zscore
 from imlib.special.elementary import expm1mx, half_deviance, log_ratio
-from imlib.special.gamma import gamma_zscore
+from imlib.special.incomplete_beta import beta_zscore
+from imlib.special.incomplete_gamma import gamma_zscore
 from imlib.special.noncentral import noncentral_chi_zscore
 from imlib.special.sample_correlation import correlation_zscore
 from imlib.special.student_t import t_from_zscore, t_quantile, t_zscore

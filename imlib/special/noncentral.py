@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from imlib.special.elementary import Floats, as_floats, expm1mx, in_groups
-from imlib.special.gamma import gamma_zscore
+from imlib.special.incomplete_gamma import gamma_zscore
 
 # The curvature at the saddlepoint from which the contour's far side is negligible.
 _CURVED = 20.0

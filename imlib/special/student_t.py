@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from imlib.special.beta import FAR_ZSCORE, beta_fraction, beta_log_kernel
 from imlib.special.elementary import Floats, as_floats
+from imlib.special.incomplete_beta import FAR_ZSCORE, beta_fraction, beta_log_kernel
 
 # SciPy squares t.
 _HUGE_T = 1e150

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from imlib.special.beta import FAR_ZSCORE, LARGE_SHAPE, beta_fraction, saddlepoint_zscore
 from imlib.special.elementary import Floats, as_floats, expm1mx, stirling_error
+from imlib.special.incomplete_beta import FAR_ZSCORE, LARGE_SHAPE, beta_fraction, saddlepoint_zscore
 
 # exp of anything within this, times any allowed shape, is an ordinary float.
 _LOG_RANGE = 600.0

@@ -2,7 +2,6 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
 import imlib
 from imlib import plot
@@ -31,14 +30,10 @@ def test_labels_stay_text():
 
 
 def test_a_root_that_is_undefined_beyond_its_region_is_drawn_within_it():
-    result = imlib.from_model(
-        stats.t(3).rvs(15, random_state=2),
-        lambda centre, scale, df: stats.t(df, centre, scale),
-        start={"centre": 0, "scale": 1, "df": 3},
-        bounds={"scale": (0, None), "df": (0, None)},
-        interest="centre",
-        method="rstar",
+    found = imlib.Significance(
+        lambda psi: np.where(abs(psi) < 2.2, -psi, np.nan), (), np.zeros(()), np.ones(())
     )
+    result = imlib.Inference(found, target="ψ", method="rstar", guarantee="none")
     assert result.interval().contains(result.plot().lines[0].get_xdata()).all()
 
 

@@ -68,7 +68,7 @@ CASES = [
     *cases(imlib.gamma_mean, gamma, "im r rstar bootstrap profile_im"),
     *cases(imlib.uniform_location, uniform, "conditional unconditional"),
     *cases(imlib.poisson_ratio, two_counts, "exact r rstar", False),
-    *cases(imlib.poisson_signal, channels, "rstar r rstar_bayes bootstrap", t=3, u=15),
+    *cases(imlib.poisson_signal, channels, "auto pooled rstar r rstar_bayes bootstrap", t=3, u=15),
     *cases(imlib.on_off, two_counts, "profile_im cls r rstar", False, t=2),
     *cases(imlib.binomial_proportion, trials, "exact score wald wald_plus_two r rstar", False),
 ]

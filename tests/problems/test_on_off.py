@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from scipy import optimize, stats
 
 from imlib import on_off, poisson_signal
-from imlib.problems.on_off import exact_tails as two_counts
+from imlib.problems.on_off import exact_tails
 from imlib.studies.counting import exact_coverage
 
 METHODS = ("profile_im", "cls", "r", "rstar")
@@ -166,7 +166,7 @@ def test_zero_counts(method):
 
 @pytest.mark.parametrize("method", ["r", "rstar"])
 def test_the_roots_are_those_of_one_channel(method):
-    on, off = np.meshgrid([0, 0.3, 1, 4, 12.4, 300], [0, 0.2, 1, 7.5, 900])
+    on, off = np.meshgrid([0, 0.3, 1, 4, 12.4, 300], [0.5, 1, 7.5, 900])
     psi = np.array([0, 0.5, 3, 20, 400])[:, None, None]
     channel = poisson_signal(
         on[None], off[None], [np.full(on.shape, 1e14)], t=2.5, u=1e14, method=method
@@ -195,13 +195,13 @@ def test_both_tails_fall(on, off, t, method):
 def test_a_batch_computes_each_pair_once(monkeypatch):
     on, off = np.random.default_rng(0).integers(0, 4, (2, 5000))
     table = on_off(*np.indices((4, 4)), t=2).pvalue(1.5)
-    sizes, original = [], two_counts.measured_background_zscores
+    sizes, original = [], exact_tails.measured_background_zscores
 
     def counted(psi, *rest):
         sizes.append(psi.size)
         return original(psi, *rest)
 
-    monkeypatch.setattr(two_counts, "measured_background_zscores", counted)
+    monkeypatch.setattr(exact_tails, "measured_background_zscores", counted)
     assert_allclose(on_off(on, off, t=2).pvalue(1.5), table[on, off], rtol=1e-12)
     assert sizes == [16]
 

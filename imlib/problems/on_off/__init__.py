@@ -13,13 +13,22 @@ from imlib.core.checks import Array
 from imlib.core.inference import Inference
 from imlib.core.significance import Significance
 from imlib.core.space import Space
-from imlib.problems.on_off import exact_tails as two_counts
-from imlib.problems.on_off import one_channel
-from imlib.problems.poisson_signal import exposure, zeros
+from imlib.problems.on_off import closed_form_roots, exact_tails
+from imlib.problems.poisson_signal import DEFICIT_ADVICE
+from imlib.problems.poisson_signal.channel_input import exposure
 
 _SIGNALS = Space(0.0, closed=True, linear=True)
 # CLs is a ratio of tails. This many sigmas out, their logs keep too few digits to subtract.
 _DEEPEST_DEFICIT = 1e5
+_TOO_DEEP = "on is too far below the background for CLs to be computed; use method 'profile_im'"
+_UNCONVERGED = "the search for the background did not converge; use method 'rstar'"
+_ZEROS = {
+    "r": "At a count of 0, r is far from normal and its region is too short. Use 'profile_im'.",
+    "rstar": (
+        "r* has no formula at a count of 0. Its correction takes that count as ½, and with no "
+        "signal counts the upper limit rests on the chance of seeing none."
+    ),
+}
 
 
 def on_off(
@@ -46,12 +55,12 @@ def on_off(
     background : array_like
         The known β, in place of `off` and `t`.
     method : {"profile_im", "cls", "r", "rstar"}
-        "profile_im" is conservative, and nears r* as the counts grow; `imlib.problems.on_off.exact_tails` has
-        the construction. That is proved for a known background, where it gives the exact Poisson
-        limits, and for ψ = 0, at any number of sigmas. Elsewhere it is computed, by enumeration.
+        "profile_im" is conservative, and nears r* as the counts grow; `exact_tails`, in this
+        folder, has the construction. That is proved for a known background, where it gives the
+        exact Poisson limits, and for ψ = 0, at any number of sigmas. Elsewhere it is computed.
         "cls" divides that method's p-value for too large a signal by its value at ψ = 0. So it is
         conservative too, and a deficit of counts cannot bring its upper limit down to 0.
-        "r" and "rstar" are approximate, and treat zeros as `poisson_signal` does.
+        "r" and "rstar" are approximate, and a note says what they do with a count of 0.
 
     Examples
     --------
@@ -80,25 +89,25 @@ def on_off(
     significance = Significance(
         partial(_once_each, _SCORES[method]),
         (on.copy(), off.copy(), t.copy()),
-        one_channel.estimate_and_error(on, off, t)[0],
-        one_channel.estimate_and_error(on + 1, off + 1, t)[1],
+        closed_form_roots.estimate_and_error(on, off, t)[0],
+        closed_form_roots.estimate_and_error(on + 1, off + 1, t)[1],
         _SIGNALS,
-        failure="on is too far below the background for CLs to be computed",
+        failure=_TOO_DEEP if method == "cls" else _UNCONVERGED,
     )
     return Inference(
         significance,
         target="Signal",
         method=method,
         guarantee="conservative" if exact else "approximate",
-        notes=[] if exact else zeros.notes(on, np.where(t < np.inf, off, np.inf), method),
-        conflict_advice=zeros.DEFICIT_ADVICE,
+        notes=[] if exact else [((on < 0.5) | ((off < 0.5) & (t < np.inf)), _ZEROS[method])],
+        conflict_advice=DEFICIT_ADVICE,
     )
 
 
 def _profile_im(psi: Array, on: Array, off: Array, t: Array) -> tuple[Array, Array]:
     if t[0] == np.inf:
-        return two_counts.known_background_zscores(psi, on, off)
-    return two_counts.measured_background_zscores(psi, on, off, t, one_channel.fitted_background)
+        return exact_tails.known_background_zscores(psi, on, off)
+    return exact_tails.measured_background_zscores(psi, on, off, t)
 
 
 def _cls(psi: Array, *data: Array) -> tuple[Array, Array]:
@@ -111,8 +120,8 @@ def _cls(psi: Array, *data: Array) -> tuple[Array, Array]:
 _SCORES: dict[str, Callable[..., Any]] = {
     "profile_im": _profile_im,
     "cls": _cls,
-    "r": one_channel.root,
-    "rstar": one_channel.modified_root,
+    "r": closed_form_roots.root,
+    "rstar": closed_form_roots.modified_root,
 }
 
 

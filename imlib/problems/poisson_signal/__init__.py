@@ -1,9 +1,13 @@
-"""A signal seen in counting channels, each with its own background and efficiency."""
+"""A signal seen in counting channels, each with its own background and efficiency.
 
-from typing import Any
+This is the model of the talk's Table 3. Its three roots profile the nuisance parameters out of the
+likelihood, and two of them then correct for that. With many channels and few counts the correction
+is not enough, and the default pools the counts instead.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import ndtri_exp
 
 from imlib.core import checks
 from imlib.core.checks import Array, Seed
@@ -12,17 +16,37 @@ from imlib.core.search import Rows
 from imlib.core.significance import Significance
 from imlib.core.space import REAL, Space
 from imlib.likelihood.bootstrap import N_RESAMPLES
-from imlib.problems.poisson_signal import resampling, zeros
-from imlib.problems.poisson_signal.channels import TINY, Channels
-from imlib.problems.poisson_signal.profile import maximise
-from imlib.problems.poisson_signal.zscores import first_order, higher_order
+from imlib.problems.poisson_signal.channel_bootstrap import bootstrap_tails
+from imlib.problems.poisson_signal.channel_input import channels
+from imlib.problems.poisson_signal.channel_likelihood import TINY, Channels
+from imlib.problems.poisson_signal.channel_roots import (
+    HALF,
+    MOST_BIAS,
+    flattered,
+    leftover_bias,
+    root_tails,
+)
+from imlib.problems.poisson_signal.highest_mode import maximise
+from imlib.problems.poisson_signal.pooled_counts import pooled_estimate, pooled_tails
 
-MAX_CHANNELS = 10**5
+DEFICIT_ADVICE = (
+    "There are fewer counts than the background explains. With method 'cls', on_off gives an "
+    "upper limit that stays positive."
+)
 
-_METHODS = ("rstar", "r", "rstar_bayes", "bootstrap")
+_METHODS = ("auto", "pooled", "rstar", "r", "rstar_bayes", "bootstrap")
 _NONNEGATIVE = Space(0.0, closed=True, linear=True, extends=True)
+_BLIND = "With no efficiency counts the efficiency may be 0, so there is no upper limit."
+_SILENT = "With no signal counts, the upper limit rests on the chance of seeing none."
+_POOLED = "The counts are too sparse or too discordant for r*, so this is method 'pooled'."
+_UNSOUND = (
+    "The counts are too sparse or too discordant for this method, and its region can miss far more "
+    "often than its level says. Method 'pooled' is made for such data."
+)
+_HALVES = "The correction to r takes each background or efficiency count of 0 as ½."
 
 
+@np.errstate(all="ignore")
 def poisson_signal(
     on: ArrayLike,
     off: ArrayLike,
@@ -30,7 +54,7 @@ def poisson_signal(
     *,
     t: ArrayLike,
     u: ArrayLike,
-    method: str = "rstar",
+    method: str = "auto",
     nonnegative: bool = True,
     axis: int = 0,
     nan_policy: str = "raise",
@@ -51,27 +75,28 @@ def poisson_signal(
     t, u : array_like
         The known exposures: one number, one for each channel, or an array that broadcasts against
         the counts. They may reach 10¹⁵, from 10⁻⁹ for t and from 10⁻¹⁵ for u.
-    method : {"rstar", "r", "rstar_bayes", "bootstrap"}
-        All are approximate. "r" is the plain likelihood root, which is poor with zero counts.
-        "rstar" and "rstar_bayes", whose prior is Tibshirani's, allow for zeros as
-        `imlib.problems.poisson_signal.zeros` describes. With one channel of well-known efficiency,
-        enumeration shows that the 95% upper limit of r* covers at least 0.90; `on_off` keeps the
-        full level.
+    method : {"auto", "pooled", "rstar", "r", "rstar_bayes", "bootstrap"}
+        "auto" is "rstar" for a data set whose channels agree and are measured well enough for it,
+        and "pooled" for any other. The result's `method` and `notes` say which it was. "pooled"
+        tests a weighted sum of the counts, and keeps its level however sparse they are. "r" is the
+        plain likelihood root, and "rstar_bayes" has Tibshirani's prior. Those two, "rstar" and
+        "bootstrap" fit every channel's β and γ, and a note says when the counts are too few.
     nonnegative : bool
         Whether regions and p-values rule out ψ < 0. The roots are the same either way.
     axis : int
         The axis of the channels.
     nan_policy : {"raise", "omit"}
-        Whether a channel with a missing count is an error, or is left out.
+        Whether a channel with a missing count is an error, or is left out. The exposures of such
+        a channel may be missing too.
     n_resamples, rng
         The size and the seed of the bootstrap.
 
     Notes
     -----
-    Sparse or conflicting channels can give the likelihood several modes. A scan of ψ then finds
-    the highest, and holds a root level where it would turn back, so a region spans them all. That
-    takes about a hundred times longer. The bootstrap's W moves in steps, and can rise a little
-    where counts tie.
+    Sparse or conflicting channels can give the likelihood several modes. For a root asked for by
+    name, a scan of ψ then finds the highest, and holds the root level where it would turn back, so
+    a region spans them all. That takes about a hundred times longer. The bootstrap's W moves in
+    steps, and can rise a little where counts tie.
 
     Examples
     --------
@@ -79,89 +104,78 @@ def poisson_signal(
     >>> result = imlib.poisson_signal(1, 8, 14, t=27, u=80)
     >>> round(result.zscore(0), 4), result.interval(0.98)
     (1.1397, [0, 36.518])
+    >>> sparse = imlib.poisson_signal([0, 1, 2, 1] * 75, [0, 1, 1, 2] * 75, [100] * 300, t=1, u=100)
+    >>> sparse.method, sparse.zscore(0)
+    ('pooled', 0.0)
     """
     checks.choice("method", method, _METHODS)
     space = _NONNEGATIVE if checks.flag("nonnegative", nonnegative) else REAL
     kind: checks.Kind = "whole" if method == "bootstrap" else "count"
     counts = {"on": on, "off": off, "calibration": calibration}
-    data, shape = _channels(counts, {"t": t, "u": u}, axis, nan_policy, kind)
-    width, count = data.on.shape
-    profile = maximise(data.take, count, width)
-    if method in ("r", "bootstrap"):
-        zscores = first_order(profile)
-    else:
-        zscores = higher_order(profile, data, bayes=method == "rstar_bayes")
-    blind = data.blind
+    data, shape = channels(counts, {"t": t, "u": u}, axis, nan_policy, kind)
+    everyone, auto = np.arange(data.on.shape[1]), method == "auto"
+    silent = (data.on.sum(axis=0) < HALF) & (method != "r")
+    blind = data.calibration.max(axis=0) <= TINY
 
-    def zscore(psi: Array, rows: Rows) -> tuple[Array, Array]:
-        at_most, below = zscores(psi, rows)
-        return np.where(blind[rows], np.inf, at_most), below
-
-    estimate = profile.estimate.reshape(shape)
-    rows: Any = np.arange(count).reshape(shape)
-    significance = Significance(
-        zscore,
-        (rows,),
-        estimate,
-        profile.spread.reshape(shape),
-        space,
-        start=np.nan_to_num(estimate, posinf=0, neginf=0),
-        failure="the channels contradict each other too strongly to correct r; use method 'r'",
-    )
+    # Fit the likelihood where a root may be wanted. The default keeps r* only where it is sound.
+    sound = (data.apply(leftover_bias, everyone) < MOST_BIAS) & ~silent
+    fitted = everyone[sound if auto else np.full(sound.shape, method != "pooled")]
+    part = data.take(fitted)
+    peak, regular = maximise(part, scan=not auto)
+    sound[fitted] &= regular
+    pooled = ~sound if auto else np.full(sound.shape, method == "pooled")
     if method == "bootstrap":
-        significance = resampling.simulated(significance, profile, data, n_resamples, rng)
-    notes = [
-        (blind, "With no efficiency counts the efficiency may be 0, so there is no upper limit.")
-    ]
-    notes += zeros.notes(data.on.sum(axis=0), data.off.sum(axis=0), method)
+        roots = bootstrap_tails(part, peak, n_resamples, rng)
+    else:
+        roots = root_tails(part, peak, regular, method)
+
+    def tails(psi: Array, rows: Rows) -> tuple[Array, Array]:
+        found, pool, none = np.empty((2, psi.size)), pooled[rows], silent[rows]
+        if pool.any():
+            found[:, pool] = data.apply(pooled_tails, rows[pool], psi[pool])
+        if not pool.all():
+            found[:, ~pool] = roots(psi[~pool], fitted.searchsorted(rows[~pool]))
+        if none.any():
+            found[:, none] = data.apply(_silent_tails, rows[none], psi[none], found[0, none])
+        return np.where(blind[rows], np.inf, found[0]), found[1]
+
+    centre = np.empty((2, everyone.size))
+    centre[:, fitted] = peak[:2]
+    if pooled.any():
+        centre[:, pooled] = data.apply(pooled_estimate, everyone[pooled])
+    estimate, spread = centre.reshape(2, *shape)
+    endless = blind.reshape(shape) & (np.abs(estimate) > 1e9 * spread)
+    significance = Significance(
+        tails,
+        (everyone.reshape(shape),),  # type: ignore[arg-type]
+        np.where(endless, estimate * np.inf, estimate),
+        spread,
+        space,
+        start=np.where(endless, 0, estimate),
+        resolution=1 / (n_resamples + 1) if method == "bootstrap" else 0,
+        failure="the channels contradict each other too strongly to correct r; use 'pooled'",
+    )
+    notes = {
+        _BLIND: blind,
+        _SILENT: silent,
+        _POOLED: pooled & auto,
+        _UNSOUND: ~pooled & ~sound,
+        _HALVES: ~pooled & flattered(data) & (method not in ("r", "bootstrap")),
+    }
+    if auto and not (pooled.any() and sound.any()):
+        method = "pooled" if pooled.any() else "rstar"
     return Inference(
         significance,
         target="Signal",
         method=method,
         guarantee="approximate",
-        notes=[(np.reshape(mask, shape), sentence) for mask, sentence in notes],
-        conflict_advice=zeros.DEFICIT_ADVICE,
+        notes=[(mask.reshape(shape), sentence) for sentence, mask in notes.items()],
+        conflict_advice=DEFICIT_ADVICE,
     )
 
 
-def exposure(name: str, value: Any) -> Array:
-    """A checked exposure. Below t = 10⁻⁹, rounding in the background can swamp the signal."""
-    array, least = checks.values(name, value, "positive"), "1e-9" if name == "t" else "1e-15"
-    usable = (array >= float(least)) & (array <= 1e15)
-    checks.require_values(usable, name, array, f"from {least} to 1e15")
-    return array
-
-
-def _channels(
-    counts: dict[str, ArrayLike],
-    exposures: dict[str, ArrayLike],
-    axis: int,
-    nan_policy: str,
-    kind: checks.Kind,
-) -> tuple[Channels, tuple[int, ...]]:
-    """The checked input with one column for each data set, and the shape of the batch."""
-    arrays = checks.samples(
-        counts, axis=axis, nan_policy=nan_policy, least=1, kind=kind, paired=True
-    )
-    *batch, width = arrays[0].shape
-    checks.require_size("on", width, MAX_CHANNELS, "channels")
-    shape, columns = tuple(batch), []
-    while arrays:  # one at a time, so that a large batch is never held twice
-        column = np.array(arrays.pop(0).reshape(-1, width).T, order="C")
-        columns.append(np.fmax(column, TINY, out=column))
-    for name, value in exposures.items():
-        known = exposure(name, value)
-        laid_out = [*shape]
-        laid_out.insert(axis % (len(shape) + 1), width)
-        try:
-            if known.ndim > 1:
-                known = np.moveaxis(np.broadcast_to(known, laid_out), axis, -1)
-            else:
-                known = np.broadcast_to(known, width)
-        except ValueError:
-            raise ValueError(
-                f"{name} must be one number, one for each of the {width} channels, or broadcast "
-                f"to the counts' shape {tuple(laid_out)}, but it has shape {known.shape}"
-            ) from None
-        columns.append(known.reshape(-1, width).T.copy())
-    return Channels(*columns), shape
+def _silent_tails(data: Channels, psi: Array, at_most: Array) -> list[Array]:
+    """With no signal counts, W at ψ ≥ 0 is the chance of that, given each channel's total."""
+    log_each = data.off * np.log1p(1 / data.t) + data.calibration * np.log1p(psi.clip(0) / data.u)
+    exact = ndtri_exp(-log_each.sum(axis=0))
+    return [np.where(psi < 0, np.fmax(at_most, exact), exact), np.full(psi.shape, -np.inf)]

@@ -5,10 +5,11 @@ The counts are y₁ ~ Poisson(ψ + β) and y₂ ~ Poisson(βt). For a known back
 """
 
 import numpy as np
+from scipy.special import ndtri_exp
 
 from imlib.core.checks import Array
 from imlib.likelihood.roots import root_and_correction, signed_root
-from imlib.problems.poisson_signal.zeros import HALF, overlapping_tails
+from imlib.problems.poisson_signal.channel_roots import HALF
 from imlib.special import half_deviance
 
 
@@ -32,13 +33,19 @@ def root(psi: Array, on: Array, off: Array, t: Array) -> Array:
 
 
 def modified_root(psi: Array, on: Array, off: Array, t: Array) -> tuple[Array, Array]:
-    """The two scores of r*, under the rules of `imlib.problems.poisson_signal.zeros`."""
+    """The two z-scores of r*, whose correction to r takes a count of 0 as ½."""
     known = t == np.inf
     raised = np.maximum(on, HALF), np.where(known, off, np.maximum(off, HALF)), t
     correction = root_and_correction(_roots, psi, *estimate_and_error(*raised), raised)[1]
-    log_none = -psi - np.where(known, off, off * np.log1p(1 / t))
-    roots = root(psi, on, off, t), root(psi, on, *raised[1:])
-    return overlapping_tails(*roots, correction, on, np.where(known, np.inf, off), log_none)
+    real = root(psi, on, off, t)
+    # A background count of 0 flatters a signal, so the evidence for one allows for the half too.
+    below = np.minimum(real, root(psi, on, *raised[1:])) + correction
+    # An upper limit takes that background to be 0, so only the skewness of y₁ is left to correct.
+    skewness = np.where(off < HALF, 1 / (6 * np.sqrt(np.maximum(on, 1))), -np.inf)
+    at_most = real + np.where(known, correction, np.maximum(correction, skewness))
+    # No outcome is lower than no signal counts, and its chance has a closed form.
+    none = ndtri_exp(-psi - np.where(known, off, off * np.log1p(1 / t)))
+    return np.where(on < HALF, none, at_most), np.where(on < HALF, -np.inf, below)
 
 
 def _roots(psi: Array, on: Array, off: Array, t: Array) -> tuple[Array, Array]:

@@ -4,15 +4,20 @@ In each channel y₁, y₂ and y₃ are Poisson with means m = γψ + β, βt an
 channels on their first axis and data sets on their last, which makes sums over channels quick.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from imlib.core.blocks import blocks
 from imlib.core.checks import Array, Mask
 from imlib.core.search import Rows
 
 TINY = 1e-40
 """Stands for a count of 0. It changes no digit of r, and spares the fit every special case."""
+
+Tails: TypeAlias = Callable[[Array, Rows], Array]
+"""``tails(psi, rows)`` stacks the z-scores of P(T ≤ t) and P(T < t), for the data sets `rows`."""
 
 
 class Means(NamedTuple):
@@ -33,23 +38,22 @@ class Channels(NamedTuple):
     u: Array
 
     def take(self, rows: Rows) -> "Channels":
-        """Some of the data sets. A single column serves them all."""
-        return Channels(*[a if a.shape[1] == 1 else a.take(rows, axis=1) for a in self])
+        """Some of the data sets."""
+        return Channels(*(column.take(rows, axis=1) for column in self))
+
+    def apply(self, function: Callable[..., Any], rows: Rows, *columns: Array) -> Array:
+        """``function(channels, *columns)`` for the data sets `rows`, a block at a time."""
+        parts = [
+            np.asarray(function(self.take(rows[block]), *(column[block] for column in columns)))
+            for block in blocks(max(rows.size, 1), len(self.on), 8_000)
+        ]
+        return np.concatenate(parts, axis=-1)
 
     @property
     def present(self) -> Mask:
         """Which channels have any count, or all if none has. The others say nothing."""
         present = (self.on > TINY) | (self.off > TINY) | (self.calibration > TINY)
         return present if present.all() else present | ~present.any(axis=0)
-
-    @property
-    def blind(self) -> Mask:
-        """Which data sets have no efficiency counts at all."""
-        return self.calibration.max(axis=0) <= TINY
-
-    def own_estimates(self) -> Array:
-        """What each channel alone would estimate."""
-        return (self.on - self.off / self.t) * self.u / self.calibration
 
     def fit(self, psi: Array) -> Means:
         """Maximise over β and γ at fixed ψ: a quadratic, arranged so that nothing cancels."""
@@ -76,11 +80,10 @@ class Channels(NamedTuple):
         return Means(both, first * (1 / t), second * (1 / u))
 
     def drop(self, means: Means) -> Array:
-        """How far each channel's log likelihood is below that of a perfect fit."""
+        """How far the log likelihood is below that of a perfect fit."""
         fitted = means.total, means.background * self.t, means.efficiency * self.u
-        ratios = [mean / count for mean, count in zip(fitted, self, strict=False)]
-        first, second, third = (y * (x - 1 - np.log(x)) for x, y in zip(ratios, self, strict=False))
-        return first + second + third
+        ratios = ((y, mean / y) for y, mean in zip(self, fitted, strict=False))
+        return np.sum([(y * (x - 1 - np.log(x))).sum(axis=0) for y, x in ratios], axis=0)
 
     def slope(self, means: Means) -> Array:
         """The derivative of the profile log likelihood."""
@@ -102,42 +105,25 @@ class Channels(NamedTuple):
         terms = stretch**2 / self.observed_variance(means, psi) - excess**2 / self.calibration
         return (gamma * gamma * terms).sum(axis=0)
 
-    def log_q(self, best: Array, psi: Array, tilde: Means, root: Array, bayes: bool) -> Array:
-        """The log of the size of q, or of q_B, times j_p(ψ̂)^(∓½): see Davison and Sartori (2008).
+    def log_q(self, best: Array, psi: Array, tilde: Means, bayes: bool) -> Array:
+        """log|q| or log|q_B| from Davison and Sartori (2008), without their power of j_p(ψ̂).
 
-        `best` is ψ̂; `tilde` and `root` are the fit and r at `psi`. Far from the estimate, three of
-        the sums could pass through 0, and send r* to infinity. Each is kept at a fraction of its
-        usual size, which it never nears where the expansion is sound.
+        `best` is ψ̂, and `tilde` the fit at `psi`. It is NaN where q lacks the sign of r.
         """
         hat = self.fit(best)
-        variance, side = self.variance(hat, best * best), np.sign(root)
+        variance = self.variance(hat, best * best)
         expected = (hat.efficiency**2 / variance).sum(axis=0)
         factors = np.sqrt(self.observed_variance(hat, best) / self.observed_variance(tilde, psi))
         if bayes:
             # Tibshirani's prior is {Σ γ²/D}^½ Π D/(mβ).
             moved = self.variance(tilde, psi * psi)
             factors = hat.efficiency * variance / (tilde.efficiency * moved * factors)
-            lead = np.fmax(side * self.slope(tilde), root * root / np.abs(best - psi) / 20)
-            lead *= np.sqrt(expected / (tilde.efficiency**2 / moved).sum(axis=0))
+            lead = self.slope(tilde) * np.sqrt(expected / (tilde.efficiency**2 / moved).sum(axis=0))
         else:
             moved = self.variance(tilde, psi * best)
-            if (psi * best < 0).any():
-                moved = np.maximum(moved, self.variance(tilde, 0) / 4)
-            factors = factors * moved / variance
+            factors *= moved / variance
             m, beta, gamma = (b * np.log(a / b) for a, b in zip(hat, tilde, strict=True))
-            terms = hat.efficiency * (m - beta - psi * gamma) / moved
-            lead = np.maximum(side * terms.sum(axis=0), np.abs(terms).sum(axis=0) / 4) / expected
-        return np.log(lead) + (np.log(factors) * self.present).sum(axis=0)
-
-    def guess(self) -> Array:
-        """A rough estimate and standard error, finite whatever the counts."""
-        on, off, calibration, t, u = self
-        half = 0.5 * self.present + TINY
-        gamma = np.maximum(calibration, half) / u
-        pooled = on.sum(axis=0) / gamma.sum(axis=0)
-        weight = gamma / (gamma * pooled + np.maximum(off, half) * (1 / t + 1 / t**2))
-        information = (weight * gamma).sum(axis=0)
-        estimate = (weight * (on - off / t)).sum(axis=0) / information
-        relative = 1 / np.maximum(calibration.sum(axis=0), 0.5)
-        floor = 0.25 / gamma.sum(axis=0) ** 2
-        return np.array([estimate, np.sqrt(1 / information + estimate**2 * relative + floor)])
+            lead = (hat.efficiency * (m - beta - psi * gamma) / moved).sum(axis=0) / expected
+        factors = np.where(self.present, factors, 1)
+        lead *= np.sign(best - psi) * np.sign(factors).prod(axis=0)
+        return np.log(lead) + np.log(np.abs(factors)).sum(axis=0)

@@ -1,0 +1,116 @@
+"""Pool the channels into one weighted sum of counts, which needs no fit of any β or γ.
+
+Whatever the weights w, Σ w(y₁ − y₂/t − ψy₃/u) has mean 0 at the true ψ, however many channels there
+are and however few their counts. Write it as Σ ay over all the counts. A Poisson count y places its
+mean between gamma variables of shapes y and y + 1, so W(ψ) is the chance that Σ aG is positive, for
+independent G of shapes y. Each tail gets one more count, at the coefficient that enlarges it most.
+
+That is exact when only two coefficients differ, as with equal channels at ψ = 0: it is then the
+conditional binomial test. Otherwise it is Fay and Feuer's (1997) device for a weighted sum of
+Poisson counts, whose caution is computed and not proved. Equal channels get equal weights, and so
+the answer from their summed counts.
+"""
+
+import numpy as np
+
+from imlib.core.checks import Array
+from imlib.core.search import Rows, find_crossing
+from imlib.problems.poisson_signal.channel_likelihood import TINY, Channels
+
+# A channel's rate leans on the common one with at least the weight of this many counts.
+_LEAST_PRIOR = 4
+
+
+def pooled_estimate(data: Channels) -> list[Array]:
+    """The ψ at which the weighted sum is 0, and a rough standard error."""
+    counts, weights = np.array(data[:3]), _weights(data)
+    on, off, calibration = (counts * weights).sum(axis=1)
+    # Each kind of count gets one more, so that zeros leave the error positive and finite.
+    extra = weights.max(axis=1)
+    variances, efficiency = (counts * weights**2).sum(axis=1) + extra**2, calibration + extra[2]
+    variances[2] *= ((on - off) / efficiency) ** 2
+    return [(on - off) / calibration, np.sqrt(variances.sum(axis=0)) / efficiency]
+
+
+def pooled_tails(data: Channels, psi: Array) -> list[Array]:
+    """The z-scores of P(T ≤ t) and P(T < t)."""
+    slopes, shapes = _weights(data), np.array(data[:3])
+    slopes[1] *= -1
+    slopes[2] *= -psi
+    extremes = slopes.max(axis=(0, 1)), slopes.min(axis=(0, 1))
+    # The saddlepoint needs a shape of 1, so a fractional total is one count of that much weight.
+    fraction = np.minimum(shapes.sum(axis=1, keepdims=True), 1)
+    slopes = np.vstack([*(slopes * fraction * (shapes > TINY)), psi])
+    shapes = np.vstack([*(shapes / fraction), np.ones(psi.shape)])
+    tails = []
+    for slopes[-1] in extremes:
+        tails.append(_gamma_sum_zscore(slopes, shapes))
+    return tails
+
+
+def _weights(data: Channels) -> Array:
+    """The sizes w, w/t and w/u of the coefficients of y₁, y₂ and ψy₃.
+
+    The best w is γ over the variance of the channel's term. A weight estimated from the very count
+    that it multiplies would bias the sum, so each is estimated with one of those counts left out.
+    That restores the mean of 0, since E[y f(y − 1)] = E[y] E[f(y)] for a Poisson count.
+    """
+    on, off, calibration, t, u = data
+    present = data.present
+    rate, rate_without = _rates(on + off, (1 + t) * present)
+    gamma, gamma_without = _rates(calibration, u * present)
+    # The variance depends on ψ. One plausible value serves for all, so that W falls steadily.
+    rough = present * gamma / (rate * (1 + 1 / t))
+    information = (rough * gamma).sum(axis=0)
+    psi = np.maximum((rough * (on - off / t)).sum(axis=0) / information, information**-0.5)
+
+    def weight(rate: Array, gamma: Array) -> Array:
+        return present / (rate * (1 + 1 / t) / gamma + psi + psi * psi / u)
+
+    counted = weight(rate_without, gamma)
+    return np.array([counted, counted / t, weight(rate, gamma_without) / u])
+
+
+def _rates(counts: Array, exposure: Array) -> tuple[Array, Array]:
+    """Each channel's rate, from all its counts and from one fewer.
+
+    It is the common rate unless the channels differ by two standard errors more than Poisson
+    counts would. The more they do, the more each one's own counts matter, as under a gamma prior.
+    """
+    common = (counts.sum(axis=0) + 1) / exposure.sum(axis=0)
+    expected = common * exposure
+    squares = (expected**2).sum(axis=0)
+    excess = ((counts - expected) ** 2 - counts).sum(axis=0) - 2 * np.sqrt(2 * squares)
+    dispersion = np.clip(excess / squares, 0, 1 / _LEAST_PRIOR)
+    unit = common / (1 + dispersion * expected)
+    return unit * (1 + dispersion * counts), unit * (1 + dispersion * (counts - 1))
+
+
+def _gamma_sum_zscore(slopes: Array, shapes: Array) -> Array:
+    """Φ⁻¹ of P(Σ aG > 0), for independent gamma variables G, by the saddlepoint approximation.
+
+    The saddlepoint λ solves Σ ya/(1 + λa) = 0. With a running from −B to A, the search is over
+    s = log{(1 + λA)/(1 − λB)}, in which the equation is linear if a takes two values.
+    """
+    top, bottom = np.maximum(slopes.max(axis=0), 0), np.maximum(-slopes.min(axis=0), 0)
+    a, top, bottom = (x / (top + bottom) for x in (slopes, top, bottom))
+    terms = np.array([top - a, bottom + a, shapes * a.clip(0), shapes * (-a).clip(0)])
+    # Dividing by the error puts the equation on the scale of a z-score.
+    error = np.sqrt((shapes * a * a).sum(axis=0))
+    size = terms[2:].sum(axis=1).max(axis=0) / error
+
+    def imbalance(s: Array, rows: Rows) -> Array:
+        some = terms if rows.size == size.size else terms.take(rows, axis=-1)
+        gain, loss = (some[2:] / (some[0] + some[1] * np.exp(s))).sum(axis=1)
+        return size[rows] * np.log(gain / loss)
+
+    far = np.full(top.shape, 500.0)
+    odds = np.exp(find_crossing(imbalance, 0 * far, 1 / error, -far, far))
+    tilted = (terms[0] + terms[1] * odds) / (top + bottom * odds)  # 1 + λa
+    v = (tilted - 1) / tilted
+    r = np.sign(odds - 1) * np.sqrt(2 * np.abs((shapes * (np.log(tilted) - v)).sum(axis=0)))
+    correction = np.log((shapes * v * v).sum(axis=0) / (r * r)) / (2 * r)
+    # At the centre that is 0/0, and its limit is a sixth of the skewness.
+    limit = -(shapes * a * a * a).sum(axis=0) / (3 * error**3)
+    zscore = r + np.where(np.abs(v).max(axis=0) < 1e-5, limit, correction)
+    return np.where(top == 0, -np.inf, np.where(bottom == 0, np.inf, zscore))

@@ -14,7 +14,7 @@ from imlib.models.evaluation.parameters import Parameters
 from imlib.models.fitted import METHODS, Fit
 from imlib.models.kinds.censored import Censored
 from imlib.models.kinds.custom import Custom
-from imlib.models.kinds.from_statsmodels import from_statsmodels, is_statsmodels, terms_of
+from imlib.models.kinds.from_statsmodels import from_statsmodels, is_statsmodels
 from imlib.models.kinds.independent import Independent
 from imlib.models.kinds.joint_normal import JointNormal
 from imlib.models.kinds.samples import samples
@@ -102,7 +102,9 @@ def fit(
         _refuse(
             "a statsmodels model", columns | own | _given(model=model, start=start, bounds=bounds)
         )
-        return Fit(from_statsmodels(data), terms_of(data))
+        return Fit(from_statsmodels(data), by_label=True)
+    if isinstance(data, str):
+        raise ValueError("data is text; for a formula, give statsmodels' model, as smf.ols(...)")
     parameters = Parameters(start, bounds)
     require_size(0, parameters.size)
     if loglik is not None:

@@ -1,6 +1,6 @@
 """Fit a model once, and ask it many questions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from imlib.core import checks
 from imlib.core.checks import Array, Seed
 from imlib.core.display import first_few, plain
-from imlib.core.search import Rows
 from imlib.core.table import Table
 from imlib.models.evaluation.batching import Quantity
 from imlib.models.fitting.interest import Interest
@@ -34,15 +33,15 @@ class Fit:
     """A fitted model, as `imlib.fit` returns it. Printing it shows its `table`."""
 
     @np.errstate(all="ignore")
-    def __init__(self, likelihood: Likelihood, terms: Mapping[str, slice] | None = None) -> None:
-        # `terms` is given for a statsmodels model, whose coefficients go by their own names.
-        self._likelihood, self._terms, self._maximum = likelihood, terms, maximise(likelihood)
+    def __init__(self, likelihood: Likelihood, by_label: bool = False) -> None:
+        # The coefficients of a statsmodels model go by their own names.
+        self._likelihood, self._by_label, self._maximum = likelihood, by_label, maximise(likelihood)
 
     @property
     def parameters(self) -> dict[str, Any]:
         """The maximum likelihood estimates, by name. One on the boundary is its bound, or ±inf."""
         parameters, estimates = self._likelihood.parameters, self._estimates
-        names = parameters.names if self._terms is None else parameters.labels
+        names = parameters.labels if self._by_label else parameters.names
         return {name: plain(estimates[parameters.columns[name]]) for name in names}
 
     @property
@@ -67,8 +66,8 @@ class Fit:
         Parameters
         ----------
         interest : str or callable
-            A parameter's name, an element such as ``"beta[1]"``, or a smooth function of any of
-            the parameters, by name. With statsmodels, a function takes the array `beta`. An array
+            A parameter's name, an element such as ``"beta[1]"``, a term of the formula, or a
+            smooth function of any of the parameters, by name. With statsmodels, a function takes the array `beta`. An array
             of up to 1,000 values gives a batch, such as a pointwise band.
         method : str
             "auto" is the best that applies: "exact" for a normal linear model from statsmodels,
@@ -164,10 +163,10 @@ class Fit:
         """
         checks.level(level)
         parameters, rows = self._likelihood.parameters, []
-        for name in parameters.names:
-            if self._terms is not None and name.startswith("scale"):
+        for name, block in parameters.blocks.items():
+            if self._by_label and name.startswith("scale"):
                 continue
-            result, columns = self.infer(name, method), parameters.columns[name].ravel()
+            result, columns = self.infer(block, method), block.ravel()  # type: ignore[arg-type]
             space, errors = result.significance.space, self._standard_errors(result)
             found = {
                 "parameter": [parameters.labels[column] for column in columns],
@@ -185,7 +184,7 @@ class Fit:
     @np.errstate(all="ignore")
     def test(
         self,
-        null: Mapping[str, ArrayLike] | str,
+        null: Mapping[str, ArrayLike] | Sequence[str] | str,
         method: str = "auto",
         *,
         n_resamples: int | None = None,
@@ -195,9 +194,9 @@ class Fit:
 
         Parameters
         ----------
-        null : dict or str
-            The values to test, by name. A term of the formula, such as ``"C(group)"``, or a
-            parameter's name, tests that all its coefficients are 0.
+        null : dict, str or list
+            The values to test, by name. A term of the formula, such as ``"C(group)"``, a
+            parameter's name, or a list of these, tests that all their coefficients are 0.
         method : {"auto", "exact", "rstar", "r", "wald", "bootstrap", "profile_im"}
             "auto" is the F test ("exact") in a normal linear model from statsmodels, else
             Skovgaard's W* ("rstar"), else the worst case of W ("profile_im"). "r" is Wilks' χ².
@@ -220,13 +219,9 @@ class Fit:
 
     def _fixed(self, null: Any) -> dict[int, float]:
         """The value that `null` gives each of its columns."""
-        parameters = self._likelihood.parameters
-        known: dict[str, Rows] = {
-            term: np.arange(parameters.size)[columns]
-            for term, columns in (self._terms or {}).items()
-        }
-        known |= parameters.columns
-        null = {null: 0} if isinstance(null, str) else null
+        parameters, known = self._likelihood.parameters, self._likelihood.parameters.columns
+        if isinstance(null, str | list | tuple):
+            null = dict.fromkeys([null] if isinstance(null, str) else null, 0)
         if not isinstance(null, Mapping) or not null:
             raise ValueError(
                 f"null must be a dict of values or a formula's term, but it is {null!r}"
@@ -295,8 +290,8 @@ class Fit:
         point = self._maximum.top.point[0]
         if not self._maximum.top.regular[0]:
             profiles = (
-                Profile(likelihood, Interest(name, parameters), self._maximum)
-                for name in parameters.names
+                Profile(likelihood, Interest(block, parameters), self._maximum)
+                for block in parameters.blocks.values()
             )
             point = np.concatenate([profile.estimate for profile in profiles])
         return np.array([*parameters.numbers(point).values()])

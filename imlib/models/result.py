@@ -1,6 +1,7 @@
 """A fitted model's answer about one interest parameter, or a batch of them."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -187,6 +188,11 @@ class ModelInference(Inference):
             found.append("The likelihood has a second mode that fits almost as well.")
         if isinstance(self.significance, ModelSignificance) and not self.shape:
             ((method, _),) = self.significance.methods.parts
+            if method.failures > 0.002:
+                found.append(
+                    f"Up to {method.failures:.1%} of the simulated fits failed. They count against "
+                    "rejecting, and so widen the region."
+                )
             if isinstance(method, ModifiedRoot) and method.hold:
                 found += [
                     f"Beyond {profile.interest.space.from_search(np.array(psi)):.3g} the formula "
@@ -194,6 +200,10 @@ class ModelInference(Inference):
                     for psi in method.held_beyond(0)
                 ]
         return tuple(found)
+
+    def _summary(self) -> tuple[str, list[tuple[str, str]]]:
+        title, fields = super()._summary()
+        return re.sub(r"data set(s?)$", r"value\1", title), fields  # They share one data set.
 
 
 class SearchedInference(WorstCaseInference, ModelInference):

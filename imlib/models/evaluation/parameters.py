@@ -1,6 +1,6 @@
 """A model's named parameters, as one vector that is free of bounds."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,9 @@ class Parameters:
     ----------
     names, labels : list of str
         What the user's function calls each argument, and what a table calls each number.
-    columns : dict
-        Where in a point the numbers of each name or label lie, in the shape of that argument.
+    blocks, columns : dict
+        Where in a point the numbers of each name lie, in the shape of that argument; and the same
+        for everything that a user may ask for, labels included.
     warped : ndarray of bool
         Which numbers have a bound, and so are on a log or logit scale.
     """
@@ -55,10 +56,11 @@ class Parameters:
             self.labels += [name + (str(list(i)) if i else "") for i in np.ndindex(value.shape)]
             self.spaces += [space] * value.size
             parts.append(space.to_search(value.ravel()))
+        self.blocks = dict(self.columns)
         self.columns |= {label: np.array(column) for column, label in enumerate(self.labels)}
         for name, value in start.items():
             if getattr(value, "ndim", 0) == 1 and hasattr(value, "iloc"):
-                self.rename(name, value.index)
+                self.rename(name, value.index, self.columns)
         self.start = np.concatenate(parts)
         self.size = self.start.size
         self.warped = np.array([any(space.warped) for space in self.spaces])
@@ -68,10 +70,10 @@ class Parameters:
         """A guess at the standard errors, which the first step of a fit will correct."""
         return np.where(self.warped | (points == 0), 0.3, 0.3 * np.abs(points))
 
-    def rename(self, name: str, labels: Iterable[Any]) -> None:
+    def rename(self, name: str, labels: Iterable[Any], reserved: Container[str] = ()) -> None:
         """Call the elements of an array by those of the user's own labels that are text."""
-        for column, label in zip(self.columns[name], labels, strict=True):
-            if isinstance(label, str) and label not in self.columns:
+        for column, label in zip(self.blocks[name], labels, strict=True):
+            if isinstance(label, str) and label not in reserved:
                 self.labels[column], self.columns[label] = label, np.array(column)
 
     def values(self, points: Array) -> list[Array]:

@@ -30,7 +30,13 @@ class Interest:
         self.function: Quantity | None = None
         self.labels: list[str] | None = None
         if callable(interest):
-            self.function = Quantity("interest", interest, parameters)
+            try:
+                self.function = Quantity("interest", interest, parameters)
+            except IndexError as error:
+                raise ValueError(
+                    "interest must index an array of parameters by position, in the order "
+                    f"{', '.join(parameters.labels)}"
+                ) from error
             self.shape = self.function.shape if self.function.size > 1 else ()
             self.space = Space(*checks.bounds("bounds", bounds), closed=bounds is not None)
             name = getattr(interest, "__name__", "<lambda>")
@@ -40,8 +46,11 @@ class Interest:
             return
         if bounds is not None:
             raise ValueError("bounds is for a function of the parameters, which have their own")
-        self.name = checks.choice("interest, if not a function,", interest, parameters.columns)
-        columns = parameters.columns[interest]
+        if isinstance(interest, np.ndarray):  # The columns themselves, as a table gives them.
+            self.name, columns = "", interest
+        else:
+            self.name = checks.choice("interest, if not a function,", interest, parameters.columns)
+            columns = parameters.columns[interest]
         self.shape, self.elements = columns.shape, columns.ravel()
         self.space = parameters.spaces[self.elements[0]]
         self.labels = [parameters.labels[i] for i in self.elements] if self.shape else None

@@ -42,7 +42,7 @@ class Custom(Likelihood):
     def _of_any_data(self) -> Quantity:
         """The log likelihood with the data as one more parameter, so that both can vary at once."""
         own, loglik = self.parameters, self._loglik
-        bounds = {name: own.spaces[own.columns[name].flat[0]] for name in own.names}
+        bounds = {name: own.spaces[own.blocks[name].flat[0]] for name in own.names}
         parameters = Parameters(
             {"the data": self.y, **own.named(own.start)},
             {name: (space.low, space.high) for name, space in bounds.items()},

@@ -56,15 +56,6 @@ def is_statsmodels(data: Any) -> bool:
     return any(kind.__module__.startswith("statsmodels.") for kind in type(data).__mro__)
 
 
-def terms_of(source: Any) -> dict[str, slice]:
-    """The columns of each term of the formula, if there is one."""
-    data = getattr(source, "model", source).data
-    formula = getattr(data, "model_spec", None) or getattr(data, "design_info", None)
-    # The first is patsy's name, and the second formulaic's.
-    found = getattr(formula, "term_name_slices", None) or getattr(formula, "term_slices", {})
-    return {str(term): columns for term, columns in found.items()}
-
-
 def from_statsmodels(source: Any) -> Likelihood:
     """The likelihood of a supported model, or of its results."""
     model = getattr(source, "model", source)
@@ -85,15 +76,14 @@ def from_statsmodels(source: Any) -> Likelihood:
     mean = partial(_MEANS[_link_name(link)], link)
     start, scales = _start(design, offset, y, size, family, link, mean)
     extra = _dispersion(model, family, y, size, mean(design @ start + offset))
-    parameters = Parameters({"beta": start, **extra}, dict.fromkeys(extra, (0, None)))
-    parameters.rename("beta", model.exog_names[: design.shape[1]])
-    parameters.scales[: start.size] = scales
+    parameters = _parameters(model, start, scales, extra)
     if family in ("Binomial", "Poisson"):  # Repeated rows add up to one row of the same family.
         size, repeats = size * repeats, np.ones(y.size)
     if family in _COUNTS:
-        y = checks.values(
-            "endog times its weights", y * size, "count" if family == "Poisson" else "whole"
-        )
+        counts = checks.snap(y * size)
+        allowed = "counts; for proportions or rates, give the trials or exposures as var_weights"
+        checks.require_values((counts == np.floor(counts)) & (counts >= 0), "endog", y, allowed)
+        y = counts
     if family == "Binomial":
         size = checks.values("the numbers of trials", size, "whole")
         checks.require_values(
@@ -182,6 +172,21 @@ def _start(
     return own if possible else shared, (working[0].std() or 1) / np.maximum(lengths, 1e-100)
 
 
+def _parameters(model: Any, start: Array, scales: Array, extra: dict[str, float]) -> Parameters:
+    """The array beta, whose elements and whose formula's terms go by their own names."""
+    names = model.exog_names[: start.size]
+    # The dispersion's name gives way to a covariate's.
+    extra = {name + "_" * (name in names): value for name, value in extra.items()}
+    parameters = Parameters({"beta": start, **extra}, dict.fromkeys(extra, (0, None)))
+    parameters.scales[: start.size] = scales
+    formula = getattr(model.data, "model_spec", None) or getattr(model.data, "design_info", None)
+    # The first is patsy's name, and the second formulaic's.
+    terms = getattr(formula, "term_name_slices", None) or getattr(formula, "term_slices", {})
+    parameters.columns |= {str(term): np.arange(start.size)[at] for term, at in terms.items()}
+    parameters.rename("beta", names)
+    return parameters
+
+
 def _dispersion(model: Any, family: str, y: Array, size: Array, mean: Array) -> dict[str, float]:
     """The parameter beyond the coefficients, if there is one, with a start."""
     if getattr(model, "loglike_method", "") in ("nb1", "nb2"):
@@ -190,8 +195,7 @@ def _dispersion(model: Any, family: str, y: Array, size: Array, mean: Array) -> 
         return {}
     power = {"Gaussian": 0, "Gamma": 2, "InverseGaussian": 3}[family]
     pearson = float(np.mean(size * (y - mean) ** 2 / mean**power))
-    # The name gives way to a covariate that is called scale.
-    return {"scale" + "_" * ("scale" in model.exog_names): pearson if pearson > 0 else 1.0}
+    return {"scale": pearson if pearson > 0 else 1.0}
 
 
 def _distribution(model: Any, family: str, size: Array) -> Callable[..., Any]:

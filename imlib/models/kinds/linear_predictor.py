@@ -36,7 +36,7 @@ class LinearPredictor:
         parameters = function.parameters
         if len(design) != size or design.shape[1] < _FEWEST_COEFFICIENTS:
             return None
-        beta = parameters.columns[name]
+        beta = parameters.blocks[name]
         if parameters.warped[beta].any() or len(function.form[1]) > 1:
             return None
         # A missing covariate has no weight, but would spoil the products.

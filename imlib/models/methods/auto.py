@@ -15,7 +15,8 @@ from imlib.models.likelihood import Likelihood
 from imlib.models.methods.likelihood_root import Root
 from imlib.models.methods.method import LikelihoodBound, Method
 from imlib.models.methods.modified_root import ModifiedRoot, frequentist_q
-from imlib.models.methods.profile_im import ProfileIM, work
+from imlib.models.methods.profile_im import ProfileIM
+from imlib.models.methods.simulation import work
 
 RESAMPLES = (399, 3_999)
 """The fewest and the most data sets that "auto" simulates at the worst case."""

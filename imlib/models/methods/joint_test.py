@@ -17,8 +17,8 @@ from imlib.models.fitting.newton import Climber
 from imlib.models.likelihood import Likelihood
 from imlib.models.methods.auto import RESAMPLES, affordable
 from imlib.models.methods.modified_root import log_volume, tangent_model
-from imlib.models.methods.profile_im import Simulation
-from imlib.models.methods.refits import TIE, drops, refit
+from imlib.models.methods.refits import TIE, drops
+from imlib.models.methods.simulation import Simulation
 
 METHODS = ("auto", "exact", "rstar", "r", "wald", "bootstrap", "profile_im")
 _NAMES = {"exact": "the F test", "rstar": "Skovgaard's W*", "r": "Wilks' χ²"}
@@ -119,18 +119,15 @@ class Restriction:
             return w, chdtrc(df + 2, w), "likelihood_bound"
         simulation, start = Simulation(likelihood, size, rng), self.fit.restarted()
         if method == "bootstrap":
-            found = [simulation.values(self.fit.point[0], start, self._roots, simulation.size)]
+            found = simulation.values(self.fit.point, start, self._roots, simulation.size)
         else:
-            worst = simulation.worst(self.fit, start, np.asarray, self._roots, w**0.5)
-            found, method = [values for _, values in worst], "profile_im"
-        return w, simulated_tail(np.array(found), max(w - 2 * TIE, 0) ** 0.5)[0].max(), method
+            _, found = simulation.worst(self.fit, start, np.asarray, self._roots, w**0.5)
+            method = "profile_im"
+        return w, simulated_tail(found, max(w - 2 * TIE, 0) ** 0.5)[0].max(), method
 
-    def _roots(self, data: Array, start: Fits) -> Array:
-        def constrained(data: Array) -> Fits:
-            climber = Climber(self.likelihood, None, data)
-            return refit(climber, start[np.zeros(len(data), int)], None, self.fit.restarted())
-
-        return np.sqrt(2 * drops(self.likelihood, data, constrained, self.anchor)[0])
+    def _roots(self, data: Array, starts: Fits) -> Array:
+        climber = Climber(self.likelihood, None, data)
+        return np.sqrt(2 * drops(climber, starts, None, self.fit.restarted(), self.anchor)[0])
 
     def _w_star(self) -> float:
         """Skovgaard's (2001) W(1 − log γ/W)², in the tangent exponential model; NaN if undefined.

@@ -20,6 +20,8 @@ class Method(ABC):
     guarantee = "approximate"
     resolution = 0.0
     """For a simulated W, its smallest step."""
+    failures = 0.0
+    """For a simulated W, the largest share of refits that has failed at any ψ so far."""
 
     profile: Profile
 

@@ -1,6 +1,6 @@
 """Fit many simulated data sets at once, and the parametric bootstrap that rests on that."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,6 @@ from imlib.likelihood.roots import signed_root
 from imlib.models.fitting.fits import Fits
 from imlib.models.fitting.newton import Climber
 from imlib.models.fitting.profile import Profile
-from imlib.models.likelihood import Likelihood
 from imlib.models.methods.likelihood_root import Root, crossing
 from imlib.models.methods.method import Calibrated
 
@@ -28,57 +27,53 @@ _POLE = 2.5
 """With a pole at a smaller r than this, the sign of a simulated r is no guide."""
 
 
-def refit(climber: Climber, starts: Fits, targets: Array | None, spare: Fits) -> Fits:
-    """Fit each of the climber's data sets. One that fails has a second try, from `spare`."""
+def drops(
+    climber: Climber, starts: Fits, psi: float | None, spare: Fits, anchor: Fits
+) -> tuple[Array, Array]:
+    """How far each of the climber's fits is below the free fit of its data, and the latter's point.
+
+    The drop is NaN if either fit fails twice: its second start is `spare`, or `anchor` for the free
+    one. Counts repeat themselves, so equal data sets are fitted once.
+    """
     assert climber.data is not None
-    fits = climber.climb(starts, targets, steps=30, tolerance=_TOLERANCE)
+    likelihood, size = climber.likelihood, climber.likelihood.parameters.size
+    data, firsts, repeats = np.unique(climber.data, True, True, axis=0)
+    drop, points = np.empty(len(data)), np.empty((len(data), size))
+    for rows in blocks(len(data), size**2, 2**18):
+        held = _refit(replace(climber, data=data[rows]), starts[firsts[rows]], psi, spare)
+        free = held.restarted()
+        if free.frame.shape[2] < anchor.frame.shape[2]:
+            free = Fits.starting(free.point, anchor.frame)
+        # From a ψ that is all but on its bound, the free fit could not get away.
+        stranded = likelihood.parameters.spans(free.frame).max(axis=1) > 10
+        free[stranded] = anchor[np.zeros(stranded.sum(), int)]
+        free = _refit(Climber(likelihood, None, data[rows]), free, None, anchor)
+        drop[rows] = np.where(held.level & free.level, free.value - held.value, np.nan)
+        points[rows] = free.point
+    return np.maximum(drop, 0)[repeats.ravel()], points[repeats.ravel()]
+
+
+def _refit(climber: Climber, fits: Fits, psi: float | None, spare: Fits) -> Fits:
+    assert climber.data is not None
+    targets = np.full(len(fits), psi, float)
+    climber.climb(fits, targets, steps=30, tolerance=_TOLERANCE)
     if (rows := np.flatnonzero(~fits.level)).size:
-        again = Climber(climber.likelihood, climber.constraint, climber.data[rows])
-        held = None if targets is None else targets[rows]
-        fits[rows] = again.climb(spare[0 * rows], held, steps=80, tolerance=_TOLERANCE)
+        again = replace(climber, data=climber.data[rows])
+        fits[rows] = again.climb(spare[0 * rows], targets[rows], steps=80, tolerance=_TOLERANCE)
     return fits
 
 
-def drops(
-    likelihood: Likelihood, data: Array, constrained: Callable[[Array], Fits], anchor: Fits
-) -> tuple[Array, Array]:
-    """How far each data set's constrained fit is below its free one, and the latter's point.
-
-    The drop is NaN if either fit failed. Counts repeat themselves, so equal sets are fitted once.
-    """
-    data, repeats = np.unique(data, axis=0, return_inverse=True)
-    drop, points = np.empty(len(data)), np.empty((len(data), likelihood.parameters.size))
-    for rows in blocks(len(data), likelihood.parameters.size**2, 2**18):
-        held = constrained(data[rows])
-        starts = held.restarted()
-        if starts.frame.shape[2] < anchor.frame.shape[2]:
-            starts = Fits.starting(starts.point, anchor.frame)
-        # From a ψ that is all but on its bound, the free fit could not get away.
-        stranded = likelihood.parameters.spans(starts.frame).max(axis=1) > 10
-        starts[stranded] = anchor[np.zeros(stranded.sum(), int)]
-        free = refit(Climber(likelihood, None, data[rows]), starts, None, anchor)
-        drop[rows] = np.where(
-            held.level & free.level, np.maximum(free.value - held.value, 0), np.nan
-        )
-        points[rows] = free.point
-    return drop[repeats.ravel()], points[repeats.ravel()]
-
-
 def simulated_roots(
-    profile: Profile, data: Array, start: Fits, psi: float, observed: float
+    profile: Profile, data: Array, starts: Fits, psi: float, observed: float
 ) -> Array:
     """r at `psi` for each data set; NaN where a fit failed, and `observed` where it ties."""
-    (aim,) = start.aim
-
-    def constrained(data: Array) -> Fits:
-        climber = Climber(profile.likelihood, profile.constraint, data)
-        return refit(
-            climber, start[np.zeros(len(data), int)], np.full(len(data), psi), profile.anchor[[aim]]
-        )
-
-    drop, points = drops(profile.likelihood, data, constrained, profile.anchor[[aim]])
+    aim, anchor = starts.aim[0], profile.anchor[starts.aim[:1]]
+    drop, points = drops(replace(profile.climber, data=data), starts, psi, anchor, anchor)
     found = signed_root(profile.interest(points, aim) - psi, drop)
-    if profile.has_pole(aim, _POLE) and abs(profile(np.array([np.inf]), start.aim).root[0]) < _POLE:
+    if (
+        profile.has_pole(aim, _POLE)
+        and abs(profile(np.array([np.inf]), anchor.aim).root[0]) < _POLE
+    ):
         found = np.abs(found) * (-1) ** np.arange(found.size)
     ties = np.abs(found * np.abs(found) - observed * abs(observed)) < 2 * TIE
     return np.where(ties, observed, found)
@@ -132,6 +127,7 @@ class Bootstrap(Calibrated):
         if not np.isfinite(observed):
             return np.zeros(count)  # Its sign decides, whatever is simulated.
         data = self.profile.likelihood.simulate(fit.point[0], rng, count)
-        found = simulated_roots(self.profile, data, fit.restarted(), psi, observed)
+        found = simulated_roots(self.profile, data, fit.restarted()[[0] * count], psi, observed)
+        self.failures = max(self.failures, np.isnan(found).mean())
         # A failed refit is put in both tails, so that it counts against rejecting.
         return np.where(np.isnan(found), observed, found)

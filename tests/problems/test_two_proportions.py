@@ -172,7 +172,7 @@ def test_the_tail_never_falls_and_crosses_its_level_at_the_limit(data, compare):
 
 
 def test_a_rejected_null_value_is_outside_the_region():
-    result = imlib.two_proportions(30, 50, 20, 50, "ratio")
+    result = imlib.two_proportions(12, 12, 6, 9, "ratio")
     assert result.interval().low == pytest.approx(1)
     assert result.pvalue(1) < 0.05 and 1 not in result.interval()
 

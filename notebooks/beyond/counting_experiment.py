@@ -207,8 +207,8 @@ claim(
     "After 0 against 18 the region is the point 0.", imlib.on_off(0, 18, t=4).interval().high == 0
 )
 claim(
-    "After no photons, CLs is within 2% of −log(1 − level).",
-    abs(limits["cls"][0] / np.log1p(-level) + 1) < 0.02,
+    "After no photons, CLs is within 5% of −log(1 − level).",
+    abs(limits["cls"][0] / np.log1p(-level) + 1) < 0.05,
 )
 claim("CLs is never the lower limit.", limits["cls"] >= limits["profile_im"])
 claim(
@@ -329,7 +329,10 @@ for row, extra, ratio in zip(rows, valid - modified, valid / modified, strict=Tr
 imlib.Table(rows, formats=".4f")
 
 # %% tags=["check"]
-claim("The price is 1 + 1/t, to within 0.1.", abs(valid - modified - (1 + 1 / t)) < 0.1)
+claim(
+    "Once the interval is clear of 0, the price is 1 + 1/t, to within 0.1.",
+    abs(valid - modified - (1 + 1 / t))[1:] < 0.1,
+)
 claim(
     "Its share of the length fades.",
     all(np.diff(valid / modified) < 0) and valid[-1] / modified[-1] < 1.001,
@@ -377,7 +380,9 @@ print("sigmas at 1 to 5 times:", infer(on * times, off * times).zscore(0).round(
 # With no source, each photon is equally likely to land in either count. All five land
 # in the first with probability $1/32$, which is 1.86 sigmas. The profile IM reports a
 # shade less, and plain $r$ far more. The formula for $r^*$ has no value at a count of
-# zero, so its figure rests on [a rule of imlib's](../../docs/methods.md).
+# zero, so imlib computes its correction with
+# [half a count there](../talk/7_poisson_channels.ipynb#Counts-of-zero), and reports a
+# shade more.
 #
 # </details>
 

@@ -527,7 +527,7 @@ contest(partial(two_samples, xi=0.2), subtract, ["welch", "profile_im", "im"], t
 # | either of those, following the paper | the default, `im` | at least the usual levels: proved for two means, computed for the gamma | tiny samples, where it is long |
 # | one count over a background | `on_off`'s default, `profile_im` | at least the level: proved for a discovery, computed for limits | `r` with few events |
 # | the same, for an upper limit that a deficit can't shrink to 0 | `method="cls"` | a limit at least as high | |
-# | several channels, or an uncertain efficiency | `poisson_signal`'s default | close to the level; the result says what it computed | `r` with zero counts |
+# | several channels, or an uncertain efficiency | `poisson_signal`'s default, which is `rstar`, or `pooled` for sparse counts | about the level or more; no proof | any root on many sparse channels |
 # | a proportion, or a ratio of rates | `exact` if the level must hold; to be near it on average, `score` for a proportion and `rstar` for rates | see [discreteness](../talk/8_discreteness.ipynb) | `wald` for a proportion |
 # | [your own smooth model](your_own_model.ipynb) | `from_model`, with `rstar` | third-order accuracy for continuous data; check it with `imlib.coverage` | `wald` and `r` in small samples |
 # | the same, and you doubt $r^*$ | `method="bootstrap"` | a second opinion, for many more fits | far tails, which need a vast simulation |

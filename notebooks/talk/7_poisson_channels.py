@@ -520,8 +520,64 @@ print("Share of data sets within 0.02 of imlib:", np.mean(gaps < 0.02, axis=1))
 claim("The simple rule gives imlib's roots for most data sets.", np.mean(gaps < 0.02, axis=1) > 0.8)
 
 # %% [markdown]
-# For one channel, or many sparse ones, that rule is not enough, and imlib has
-# [its own](../../docs/methods.md).
+# That rule is not enough for one channel, where a single zero can decide the answer. So
+# imlib has rules of its own. The correction to $r$ takes a background or efficiency
+# count of 0 as ½. Such a zero flatters a signal, so the evidence *for* one is the
+# lesser of that with the half and without it. And when every $y_1$ is 0, the upper
+# limit rests on the chance of that happening.
+#
+# Two cases with a well-known efficiency have exact answers to compare with. With no
+# counts at all, the 95% limit solves $e^{-\psi} = 0.05$. With $y_1 = 5$, $y_2 = 0$ and
+# $t = 1$, and no signal, each event is as likely to land in $y_2$ as in $y_1$, so the
+# p-value is $2^{-5}$. We give it in sigmas, as a normal quantile.
+
+
+# %%
+def two_cases(method):
+    known = partial(imlib.poisson_signal, calibration=1e8, t=1, u=1e8, method=method)
+    return np.array([known(0, 0).interval(0.95, "less").high, known(5, 0).zscore(0)])
+
+
+# %%
+answers = {"exact": np.array([-np.log(0.05), stats.norm.isf(2**-5)])}
+answers |= {method: two_cases(method) for method in ("r", "rstar")}
+for method, (limit, sigmas) in answers.items():
+    print(f"{method:>5}: limit after 0, 0: {limit:.2f}   sigmas for 5, 0: {sigmas:.2f}")
+
+# %% [markdown]
+# Plain $r$ claims far too much in both. With the rules, $r^*$ is close to exact.
+#
+# No rule rescues the roots when there are many channels and nearly all are sparse,
+# because each channel adds its own bias, as when
+# [$p$ grows with $n$](3_calibration.ipynb). We simulate 20 experiments with 100
+# channels, each with $\beta = 0.3$, $\gamma = 1$ and $u = 100$, and count the 95%
+# intervals that hold the truth. imlib's default, `"auto"`, uses $r^*$ only where the
+# counts can bear it. Elsewhere it *pools* them into one weighted sum of
+# $y_1 - y_2/t - \psi y_3/u$, which has mean 0 whatever the nuisance parameters are.
+
+
+# %%
+def held_in_sparse(psi, t):
+    y = [rng.poisson(mean, (20, 100)) for mean in (psi + 0.3, 0.3 * t, 100)]
+    found = {m: signal(*y, t=t, u=100, method=m, axis=-1) for m in contestants}
+    return {m: np.sum(result.plausibility(psi) > 0.05) for m, result in found.items()}
+
+
+# %%
+contestants, cases = ["r", "rstar", "auto"], [(0.5, 0.5), (0, 1)]
+held = imlib.Table({"ψ": psi, "t": t} | held_in_sparse(psi, t) for psi, t in cases)
+held
+
+# %% tags=["check"]
+claim("r* is within 0.1 of both exact answers.", abs(answers["rstar"] - answers["exact"]) < 0.1)
+claim("r is over 0.7 from both.", abs(answers["r"] - answers["exact"]) > 0.7)
+# With a coverage of 95%, fewer than 15 of 20 has a chance of 0.0003.
+claim("r fails in the first case, and r* in the second.", max(held["r"][0], held["rstar"][1]) < 15)
+claim("The default holds in both.", held["auto"] >= 15)
+
+# %% [markdown]
+# In the first case $r$ misses a real signal, and in the second $r^*$ invents one. The
+# pooled sum holds the truth in both.
 #
 # ## Coverage against ψ: a reconstruction
 #
@@ -606,7 +662,8 @@ claim(
 #   data sets are enough to show the error of $r$, but not that of $r^*$.
 # - Marginalising gives a correction of the same form, but not the same calibration,
 #   even under a prior that was chosen for it.
-# - All three methods are approximate, and zeros need care. For one channel, the
+# - All three methods are approximate, and can fail on many sparse channels, which
+#   imlib's default pools. For one channel, the
 #   [counting experiment](../beyond/counting_experiment.ipynb) has a method that has
 #   kept its level at every setting that we have computed.
 #
@@ -623,7 +680,7 @@ claim(
 # </details>
 
 # %% tags=["solution"]
-y = rng.poisson([gamma * 2 + beta, beta * t / 5, gamma * u / 5], (500, 3, 10))
+y = rng.poisson([gamma * 2 + beta, beta * t / 5, gamma * u / 5], (1_000, 3, 10))
 for method in methods:
     result = signal(*y.swapaxes(0, 1), t=t / 5, u=u / 5, method=method, axis=-1)
     print(f"{method:>11}: {np.mean(result.zscore(2) >= stats.norm.ppf(0.05)):.3f}")

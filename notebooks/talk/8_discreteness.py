@@ -336,7 +336,7 @@ claim(
 # | Profiling is first-order accurate; its modifications are second- or third-order, conditionally too. | Slopes of −½ for $r$ and −3/2 for $r^*$. With counts, −1 for the mid-p value. | [Profiling](4_profiling.ipynb), [Table 3](7_poisson_channels.ipynb), and above |
 # | Simulation reduces the error of profiling in special cases, but probably not in general. | Third order over all data sets, which is known to hold in regular models. Conditionally, third order in a linear exponential family, and second in a curved one, as the talk suspects. | [The bootstrap](5_bootstrap.ipynb) |
 # | Marginalising seems unwise unless the prior is known to be right. | A right but broad prior gains a few percent. With many nuisance parameters, a wrong one can leave a bias that more data never remove. With one, it costs accuracy at first order. | [Marginalising](6_marginalising.ipynb), [Table 3](7_poisson_channels.ipynb) |
-# | Discreteness tends to make inference conservative. | True of the exact methods, of which the talk says it. The approximate ones that it suggests in their place are nearer the level on average, and fall short at some $p$. | The figure above |
+# | Discreteness tends to make inference conservative. | True of exact methods, as in the talk's own example. The approximate ones that it suggests in their place are nearer the level on average, and fall short at some $p$. | The figure above |
 #
 # ## What to remember
 #

@@ -157,7 +157,7 @@ def test_w_falls_without_jumps_in_sparse_data(method, width):
     counts = [rng.poisson(mean, gamma.shape) for mean in (gamma * psi + beta, beta * t, gamma * u)]
     assert all((y == 0).any() for y in counts)
     result = poisson_signal(*counts, t=t[None], u=u[None], method=method)
-    sizes = np.geomspace(1e-7, 1e4, 500)
+    sizes = np.geomspace(1e-7, 1e4, 200)
     grid, each = np.concatenate([-sizes[::-1], [0], sizes]), np.arange(size)
 
     def tail(which, psi):

@@ -10,6 +10,7 @@ from scipy.optimize import brentq
 from scipy.special import ndtri
 
 import imlib
+from benchmarks.channel_coverage import UNEQUAL, Setting
 from benchmarks.harness import compare, scaling
 from imlib.studies.channels import SIGNAL, TEN_CHANNELS
 
@@ -80,11 +81,21 @@ def run():
     assert np.quantile(np.abs(errors), 0.95) < 2e-3
     yield compare(
         "Table 3: r* for 10,000 ten-channel data sets",
-        lambda: signal(batch).zscore(SIGNAL),
+        lambda: signal(batch, method="rstar").zscore(SIGNAL),
         "iminuit with a numba likelihood, r only",
         lambda: [iminuit_root(*counts) for counts in few],
         target=100,
         peer_share=len(few) / 10_000,
+    )
+
+    # As many channels in all as Table 3's batch. Each may cost 5 times as much.
+    sparse, exposures = Setting(100, 0.3, 0.5, 0.5, spreads=UNEQUAL).simulate(1000)
+    yield compare(
+        "the default for 1,000 sparse data sets of 100 channels",
+        lambda: imlib.poisson_signal(*sparse, **exposures).zscore(0.5),
+        "imlib, on Table 3's 10,000 data sets of 10",
+        lambda: signal(batch).zscore(SIGNAL),
+        target=0.2,
     )
 
     one = [counts[0] for counts in TEN_CHANNELS.simulate(rng, 1, 2 * SIGNAL)]

@@ -1,6 +1,6 @@
-"""Simulate the coverage of `poisson_signal`'s default: ``python -m benchmarks.channel_coverage``.
+"""The coverage of the two counting defaults: ``python -m benchmarks.channel_coverage``.
 
-Name the parts to run, from "grid", "lengths" and "extremes"; all three take a few minutes.
+Name the parts to run, from "grid", "lengths", "extremes" and "sums". All four take a few minutes.
 """
 
 import itertools
@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
+from scipy.stats import poisson
 
 import imlib
 
@@ -73,7 +74,7 @@ def length_ratio(setting, size, seed=0):
 
 def report(settings, size):
     """Print the worst of each rate, from a second and larger run of the five worst settings."""
-    sizes = [min(size, 150 * size // setting.channels) for setting in settings]
+    sizes = [min(size, max(100 * size // setting.channels, 100)) for setting in settings]
     found = np.array(
         [rates(s, n, seed) for seed, (s, n) in enumerate(zip(settings, sizes, strict=True))]
     )
@@ -88,6 +89,28 @@ def report(settings, size):
         print(f"  {name}: {share:.4f} ± {error:.4f} at {setting}", flush=True)
 
 
+def one_channel(on, off, t):
+    """`poisson_signal` where it can be compared with `on_off`: one channel of efficiency 1."""
+    return imlib.poisson_signal(*np.array(np.broadcast_arrays(on, off, 1e9))[:, None], t=t, u=1e9)
+
+
+def least_coverage(infer):
+    """The least coverage of 95% upper and of lower limits, by sums over all counts."""
+    least = np.ones(2)
+    for t in (1e-3, 0.01, 0.1, 0.3, 1, 3, 10, 100, 1000):
+        beta = np.append(0, np.geomspace(1e-4, min(30, 60 / t), 60))[:, None]
+        on, off = np.arange(110), np.arange(int(poisson.isf(1e-9, beta.max() * t)) + 1)
+        result = infer(on[:, None], off, t=t)
+        high, low = result.interval(0.95, "less").high, result.interval(0.95, "greater").low
+        # Coverage is least just beyond a limit.
+        edges = np.append(high[:8, :8] + 1e-7, low[:8, :8] - 1e-7)
+        weights = poisson.pmf(off, beta * t)
+        for psi in np.append(edges[(edges > 0) & (edges < 25)], np.linspace(0, 25, 26)):
+            covered = poisson.pmf(on, psi + beta) @ np.array([high >= psi, low <= psi])
+            least = np.minimum(least, (covered * weights).sum(axis=-1).min(axis=-1))
+    return least
+
+
 def main(parts):
     if "grid" in parts:
         print(f"The worst of {len(GRID)} settings on the grid")
@@ -100,7 +123,11 @@ def main(parts):
     if "extremes" in parts:
         print("The worst of 600 extreme settings")
         report(list(extremes(600)), 1000)
+    if "sums" in parts:
+        print("The least coverage in one channel, of upper and of lower limits")
+        for infer in (one_channel, imlib.on_off):
+            print(f"  {infer.__name__}: {least_coverage(infer).round(4)}")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["grid", "lengths", "extremes"])
+    main(sys.argv[1:] or ["grid", "lengths", "extremes", "sums"])

@@ -192,27 +192,43 @@ def test_both_tails_fall(on, off, t, method):
     assert (below <= at_most).all()
 
 
+def test_a_search_that_has_not_converged_is_refused(monkeypatch):
+    monkeypatch.setattr(exact_tails, "_MAX_STEPS", 1)
+    with pytest.raises(ValueError, match="did not converge"):
+        on_off(1, 1, t=0.01).zscore(50)
+
+
+def test_the_search_converges_over_the_whole_range():
+    rng, size = np.random.default_rng(0), 5000
+    on, off = np.floor(10 ** rng.uniform(-1, rng.choice([2, 15], size), (2, size)))
+    t = 10 ** (rng.uniform(-9, 15, size) * rng.choice([0.2, 1], size))
+    result = on_off(on, off, t=t)
+    assert np.isfinite(result.zscore(10 ** rng.uniform(-6, 20, size))).all()
+    region = result.interval(0.999)
+    assert (region.low <= region.high).all()
+
+
 def test_a_batch_computes_each_pair_once(monkeypatch):
     on, off = np.random.default_rng(0).integers(0, 4, (2, 5000))
     table = on_off(*np.indices((4, 4)), t=2).pvalue(1.5)
-    sizes, original = [], exact_tails.measured_background_zscores
+    sizes, original = [], exact_tails._least_root
 
     def counted(psi, *rest):
         sizes.append(psi.size)
         return original(psi, *rest)
 
-    monkeypatch.setattr(exact_tails, "measured_background_zscores", counted)
+    monkeypatch.setattr(exact_tails, "_least_root", counted)
     assert_allclose(on_off(on, off, t=2).pvalue(1.5), table[on, off], rtol=1e-12)
-    assert sizes == [16]
+    assert sizes == [2 * 16]  # two tails for each pair
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({}, "got none of them"),
-        ({"off": 3}, "got off$"),
-        ({"t": 3, "background": 1}, "got t and background"),
-        ({"off": 3, "t": 1, "background": 1}, "either off and t, or background"),
+        ({}, "either both off and t, or else background"),
+        ({"off": 3}, "either both off and t, or else background"),
+        ({"t": 3, "background": 1}, "either both off and t, or else background"),
+        ({"off": 3, "t": 1, "background": 1}, "either both off and t, or else background"),
         ({"off": 12.4, "t": 1}, "off must be a whole number for method 'profile_im'.*12.4"),
         ({"off": 3, "t": 0}, "t must be positive"),
         ({"background": -1}, "background must be .* but it is -1"),

@@ -150,7 +150,7 @@ def test_a_region_spans_both_modes():
 
 @pytest.mark.parametrize("method", [*ROOTS, "auto", "pooled"])
 @pytest.mark.parametrize("width", [1, 2, 5])
-def test_w_falls_without_jumps_in_sparse_data(method, width):
+def test_w_falls_in_sparse_data(method, width):
     rng, size = np.random.default_rng(width), 60
     t, u, beta, psi = 10 ** rng.uniform([-1, 0, -1.5, -1], [1.5, 3, 1, 1.5], (size, 4)).T
     gamma = rng.uniform(0.3, 2, (width, size))
@@ -168,6 +168,7 @@ def test_w_falls_without_jumps_in_sparse_data(method, width):
         assert steps.max() < 1e-9
         if width > 1 and method in MODIFIED:  # These jump where q changes sign.
             continue
+        steps[:200] = 0  # With no signal counts, W steps down to their exact chance at 0.
         # A jump would survive any magnification of the steepest step.
         psi, steepest = np.tile(grid[:, None], size), steps.argmin(axis=0)
         for _ in range(8):
@@ -255,7 +256,7 @@ def test_huge_counts_give_the_normal_interval(scale, method):
     assert_allclose(result.zscore(result.estimate - z * error), z, atol=10 / np.sqrt(scale))
 
 
-@given(st.floats(-8, 8), st.permutations(range(3)), st.sampled_from(ROOTS))
+@given(st.floats(-8, 8), st.permutations(range(3)), st.sampled_from([*ROOTS, "pooled"]))
 def test_units_and_order_of_channels(log_unit, order, method):
     counts, unit = np.array(ZEROS[0])[:, order], 10**log_unit
     t, u = (np.array(ZEROS[1][name])[order] for name in "tu")
@@ -263,13 +264,13 @@ def test_units_and_order_of_channels(log_unit, order, method):
     assert_allclose([*moved], np.multiply([*infer(ZEROS, method).interval()], unit), rtol=1e-7)
 
 
-@pytest.mark.parametrize("method", ROOTS)
+@pytest.mark.parametrize("method", [*ROOTS, "pooled"])
 def test_missing_and_empty_channels_drop_out(method):
     (on, off, calibration), settings = ZEROS
-    more = {name: (*value, 2) for name, value in settings.items()}
-    for extra, options in (((np.nan, 3, 4), {"nan_policy": "omit"}), ((0, 0, 0), {})):
+    for extra, exposure in (((np.nan, 3, 4), 2), ((np.nan, 3, 4), np.nan), ((0, 0, 0), 2)):
         counts = (*on, extra[0]), (*off, extra[1]), (*calibration, extra[2])
-        found = poisson_signal(*counts, **more, method=method, **options).interval()
+        more = {name: (*value, exposure) for name, value in settings.items()}
+        found = poisson_signal(*counts, **more, method=method, nan_policy="omit").interval()
         assert_allclose([*found], [*infer(ZEROS, method).interval()], rtol=1e-9)
 
 
@@ -301,6 +302,7 @@ def test_the_bootstrap_is_near_rstar_in_ten_channels():
     ("change", "message"),
     [
         ({"t": 0}, "t must be positive"),
+        ({"t": [1, np.nan], "nan_policy": "omit"}, r"t\[1\] is missing"),
         ({"u": 1e20}, "u must be from 1e-15 to 1e15"),
         ({"t": [1, 2, 3]}, "t must be one number, one for each of the 2 channels"),
         ({"off": [1, 2, 3]}, "equally long"),

@@ -17,6 +17,12 @@ from imlib.problems.on_off import closed_form_roots, exact_tails
 from imlib.problems.poisson_signal import DEFICIT_ADVICE
 from imlib.problems.poisson_signal.channel_input import exposure
 
+_METHODS: dict[str, Callable[..., Any]] = {
+    "profile_im": exact_tails.profile_im_zscores,
+    "cls": exact_tails.profile_im_zscores,
+    "r": closed_form_roots.root,
+    "rstar": closed_form_roots.modified_root,
+}
 _SIGNALS = Space(0.0, closed=True, linear=True)
 # CLs is a ratio of tails. This many sigmas out, their logs keep too few digits to subtract.
 _DEEPEST_DEFICIT = 1e5
@@ -71,26 +77,25 @@ def on_off(
     >>> imlib.on_off(0, background=0).interval(0.95, "less")
     [0, 2.9957]
     """
-    exact = checks.choice("method", method, _SCORES) in ("profile_im", "cls")
+    exact = checks.choice("method", method, _METHODS) in ("profile_im", "cls")
     if (off is None) != (t is None) or (off is None) == (background is None):
-        given = {"off": off, "t": t, "background": background}
-        names = " and ".join(name for name, value in given.items() if value is not None)
-        raise ValueError(f"give either off and t, or background, but got {names or 'none of them'}")
+        raise ValueError("give either both off and t, or else background alone")
     on = _counts("on", on, method, exact)
-    if background is not None:
-        on, off = checks.broadcast(
-            on=on, background=checks.values("background", background, "count")
-        )
-        t = np.broadcast_to(np.inf, on.shape)
-    else:
+    if background is None:
         on, off, t = checks.broadcast(
             on=on, off=_counts("off", off, method, exact), t=exposure("t", t)
         )
+        known, k = np.zeros(()), 1 / t
+    else:  # A known background shifts ψ, and leaves a measured one that has no weight.
+        on, known = checks.broadcast(
+            on=on, background=checks.values("background", background, "count")
+        )
+        off, k = np.ones(()), np.zeros(())
     significance = Significance(
-        partial(_once_each, _SCORES[method]),
-        (on.copy(), off.copy(), t.copy()),
-        closed_form_roots.estimate_and_error(on, off, t)[0],
-        closed_form_roots.estimate_and_error(on + 1, off + 1, t)[1],
+        partial(_zscores, method),
+        (known.copy(), on.copy(), off.copy(), k),
+        on - k * off - known,
+        np.sqrt(on + 1 + k * k * (off + 1)),
         _SIGNALS,
         failure=_TOO_DEEP if method == "cls" else _UNCONVERGED,
     )
@@ -99,43 +104,28 @@ def on_off(
         target="Signal",
         method=method,
         guarantee="conservative" if exact else "approximate",
-        notes=[] if exact else [((on < 0.5) | ((off < 0.5) & (t < np.inf)), _ZEROS[method])],
+        notes=[] if exact else [(np.minimum(on, off) < 0.5, _ZEROS[method])],
         conflict_advice=DEFICIT_ADVICE,
     )
 
 
-def _profile_im(psi: Array, on: Array, off: Array, t: Array) -> tuple[Array, Array]:
-    if t[0] == np.inf:
-        return exact_tails.known_background_zscores(psi, on, off)
-    return exact_tails.measured_background_zscores(psi, on, off, t)
+def _zscores(method: str, psi: Array, known: Array, *counts: Array) -> tuple[Array, Array]:
+    at_most, below = _once_each(_METHODS[method], psi + known, *counts)
+    if method == "cls":
+        at_zero = _once_each(_METHODS[method], known, *counts)[0]
+        ratio = ndtri_exp(np.minimum(log_ndtr(at_most) - log_ndtr(at_zero), 0))
+        at_most = np.where(at_zero < -_DEEPEST_DEFICIT, np.nan, np.maximum(ratio, at_most))
+    return at_most, below
 
 
-def _cls(psi: Array, *data: Array) -> tuple[Array, Array]:
-    at_most, below = _profile_im(np.append(psi, 0 * psi), *(np.tile(column, 2) for column in data))
-    here, at_zero = at_most.reshape(2, -1)
-    ratio = ndtri_exp(np.minimum(log_ndtr(here) - log_ndtr(at_zero), 0))
-    return np.where(at_zero < -_DEEPEST_DEFICIT, np.nan, np.maximum(ratio, here)), below[: psi.size]
-
-
-_SCORES: dict[str, Callable[..., Any]] = {
-    "profile_im": _profile_im,
-    "cls": _cls,
-    "r": closed_form_roots.root,
-    "rstar": closed_form_roots.modified_root,
-}
-
-
-def _once_each(zscore: Callable[..., Any], *columns: Array) -> Any:
-    """`zscore` of the distinct rows only. Small counts repeat many times in a batch."""
-    if columns[0].size < 50:
-        return zscore(*columns)
+def _once_each(zscores: Callable[..., Any], *columns: Array) -> Array:
+    """Both z-scores, computed for the distinct rows only. Small counts repeat in a batch."""
     order = np.lexsort(columns)
-    rows = np.array([column[order] for column in columns])
-    new = np.append(True, (rows[:, 1:] != rows[:, :-1]).any(axis=0))
-    place = np.empty_like(order)
-    place[order] = new.cumsum() - 1
-    found = zscore(*rows[:, new])
-    return tuple(part[place] for part in found) if isinstance(found, tuple) else found[place]
+    rows = np.array(columns)[:, order]
+    new = np.diff(rows, prepend=np.nan).any(axis=0)
+    found = np.empty((2, order.size))
+    found[:, order] = np.take(zscores(*rows[:, new]), new.cumsum() - 1, axis=-1)
+    return found
 
 
 def _counts(name: str, value: Any, method: str, whole: bool) -> Array:

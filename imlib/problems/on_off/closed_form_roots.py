@@ -1,7 +1,7 @@
 """r and r* for one counting channel of efficiency 1, where everything has a closed form.
 
-The counts are y₁ ~ Poisson(ψ + β) and y₂ ~ Poisson(βt). For a known background t is infinite, and
-`off` holds β itself.
+The counts are y₁ ~ Poisson(ψ + kμ) and y₂ ~ Poisson(μ), where k = 1/t. A known background is added
+to ψ beforehand, and then k is 0.
 """
 
 import numpy as np
@@ -13,45 +13,37 @@ from imlib.problems.poisson_signal.channel_roots import HALF
 from imlib.special import half_deviance
 
 
-def estimate_and_error(on: Array, off: Array, t: Array) -> tuple[Array, Array]:
-    """The maximum likelihood estimate of ψ, which may be negative, and its standard error."""
-    return on - np.where(t < np.inf, off / t, off), np.sqrt(on + off / t / t)
+def fitted_off(psi: Array, on: Array, off: Array, k: Array) -> Array:
+    """The maximum likelihood estimate of μ at a fixed ψ, from the larger root of a quadratic."""
+    middle, product = (k * (on + off) / (1 + k) - psi) / 2, psi * off / (1 + k)
+    root = np.abs(middle) + np.sqrt(middle * middle + k * product)
+    return np.where(k * root == 0, off, np.where(middle > 0, root / k, product / root))
 
 
-def fitted_background(psi: Array, on: Array, off: Array, t: Array) -> Array:
-    """The maximum likelihood estimate of β at a fixed ψ: the larger root of a quadratic."""
-    middle, product = ((on + off) / (1 + t) - psi) / 2, psi * (off / (1 + t))
-    root = np.abs(middle) + np.sqrt(middle * middle + product)
-    return np.where(t < np.inf, np.where(middle >= 0, root, product / root), off)
-
-
-def root(psi: Array, on: Array, off: Array, t: Array) -> Array:
+def root(psi: Array, on: Array, off: Array, k: Array) -> Array:
     """The likelihood root r."""
-    beta = fitted_background(psi, on, off, t)
-    drop = half_deviance(on, psi + beta) + np.where(t < np.inf, half_deviance(off, beta * t), 0)
-    return signed_root(estimate_and_error(on, off, t)[0] - psi, drop)
+    mu = fitted_off(psi, on, off, k)
+    return signed_root(on - k * off - psi, half_deviance(on, psi + k * mu) + half_deviance(off, mu))
 
 
-def modified_root(psi: Array, on: Array, off: Array, t: Array) -> tuple[Array, Array]:
+def modified_root(psi: Array, on: Array, off: Array, k: Array) -> tuple[Array, Array]:
     """The two z-scores of r*, whose correction to r takes a count of 0 as ½."""
-    known = t == np.inf
-    raised = np.maximum(on, HALF), np.where(known, off, np.maximum(off, HALF)), t
-    correction = root_and_correction(_roots, psi, *estimate_and_error(*raised), raised)[1]
-    real = root(psi, on, off, t)
+    raised = y1, y2, _ = np.maximum(on, HALF), np.maximum(off, HALF), k
+    cautious, correction = root_and_correction(
+        _roots, psi, y1 - k * y2, np.sqrt(y1 + k * k * y2), raised
+    )
     # A background count of 0 flatters a signal, so the evidence for one allows for the half too.
-    below = np.minimum(real, root(psi, on, *raised[1:])) + correction
-    # An upper limit takes that background to be 0, so only the skewness of y₁ is left to correct.
+    below = np.where(on < HALF, -np.inf, cautious + correction)
+    # An upper limit takes that background to be 0, which leaves the skewness of y₁ to correct.
     skewness = np.where(off < HALF, 1 / (6 * np.sqrt(np.maximum(on, 1))), -np.inf)
-    at_most = real + np.where(known, correction, np.maximum(correction, skewness))
+    at_most = root(psi, on, off, k) + np.maximum(correction, skewness)
     # No outcome is lower than no signal counts, and its chance has a closed form.
-    none = ndtri_exp(-psi - np.where(known, off, off * np.log1p(1 / t)))
-    return np.where(on < HALF, none, at_most), np.where(on < HALF, -np.inf, below)
+    return np.where(on < HALF, ndtri_exp(-psi - off * np.log1p(k)), at_most), below
 
 
-def _roots(psi: Array, on: Array, off: Array, t: Array) -> tuple[Array, Array]:
+def _roots(psi: Array, on: Array, off: Array, k: Array) -> tuple[Array, Array]:
     """r, and the log of the size of q."""
-    beta = fitted_background(psi, on, off, t)
-    shift, variance = (psi + beta) * np.log(on / (psi + beta)), (psi + beta) ** 2 / on
-    shift -= np.where(t < np.inf, beta * np.log(off / (beta * t)), 0)
-    variance += np.where(t < np.inf, beta * beta / off, 0)
-    return root(psi, on, off, t), np.log(np.abs(shift)) - np.log(variance) / 2
+    beta = k * (mu := fitted_off(psi, on, off, k))
+    mean = psi + beta
+    shift = mean * np.log(on / mean) - beta * np.log(off / mu)
+    return root(psi, on, off, k), np.log(shift**2 / (mean**2 / on + beta**2 / off)) / 2

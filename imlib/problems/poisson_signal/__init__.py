@@ -108,26 +108,26 @@ def poisson_signal(
     >>> sparse.method, sparse.zscore(0)
     ('pooled', 0.0)
     """
-    checks.choice("method", method, _METHODS)
+    auto = checks.choice("method", method, _METHODS) == "auto"
     space = _NONNEGATIVE if checks.flag("nonnegative", nonnegative) else REAL
-    kind: checks.Kind = "whole" if method == "bootstrap" else "count"
     counts = {"on": on, "off": off, "calibration": calibration}
-    data, shape = channels(counts, {"t": t, "u": u}, axis, nan_policy, kind)
-    everyone, auto = np.arange(data.on.shape[1]), method == "auto"
+    data, shape = channels(
+        counts, {"t": t, "u": u}, axis, nan_policy, "whole" if method == "bootstrap" else "count"
+    )
+    everyone = np.arange(data.on.shape[1])
     silent = (data.on.sum(axis=0) < HALF) & (method != "r")
     blind = data.calibration.max(axis=0) <= TINY
 
     # Fit the likelihood where a root may be wanted. The default keeps r* only where it is sound.
     sound = (data.apply(leftover_bias, everyone) < MOST_BIAS) & ~silent
     fitted = everyone[sound if auto else np.full(sound.shape, method != "pooled")]
-    part = data.take(fitted)
-    peak, regular = maximise(part, scan=not auto)
+    profile, regular = maximise(data.take(fitted), scan=not auto)
     sound[fitted] &= regular
     pooled = ~sound if auto else np.full(sound.shape, method == "pooled")
     if method == "bootstrap":
-        roots = bootstrap_tails(part, peak, n_resamples, rng)
+        roots = bootstrap_tails(profile, n_resamples, rng)
     else:
-        roots = root_tails(part, peak, regular, method)
+        roots = root_tails(profile, regular, "rstar" if auto else method)
 
     def tails(psi: Array, rows: Rows) -> tuple[Array, Array]:
         found, pool, none = np.empty((2, psi.size)), pooled[rows], silent[rows]
@@ -136,15 +136,15 @@ def poisson_signal(
         if not pool.all():
             found[:, ~pool] = roots(psi[~pool], fitted.searchsorted(rows[~pool]))
         if none.any():
-            found[:, none] = data.apply(_silent_tails, rows[none], psi[none], found[0, none])
-        return np.where(blind[rows], np.inf, found[0]), found[1]
+            found[0, none] = data.apply(_chance_of_none, rows[none], psi[none], found[0, none])
+        return np.where(blind[rows], np.inf, found[0]), np.where(none, -np.inf, found[1])
 
     centre = np.empty((2, everyone.size))
-    centre[:, fitted] = peak[:2]
+    centre[:, fitted] = profile.peak[:2]
     if pooled.any():
         centre[:, pooled] = data.apply(pooled_estimate, everyone[pooled])
     estimate, spread = centre.reshape(2, *shape)
-    endless = blind.reshape(shape) & (np.abs(estimate) > 1e9 * spread)
+    endless = np.abs(estimate) > 1e15 * spread  # As it is with no efficiency counts.
     significance = Significance(
         tails,
         (everyone.reshape(shape),),  # type: ignore[arg-type]
@@ -162,8 +162,8 @@ def poisson_signal(
         _UNSOUND: ~pooled & ~sound,
         _HALVES: ~pooled & flattered(data) & (method not in ("r", "bootstrap")),
     }
-    if auto and not (pooled.any() and sound.any()):
-        method = "pooled" if pooled.any() else "rstar"
+    if auto:
+        method = "rstar" if sound.all() else "auto" if sound.any() else "pooled"
     return Inference(
         significance,
         target="Signal",
@@ -174,8 +174,8 @@ def poisson_signal(
     )
 
 
-def _silent_tails(data: Channels, psi: Array, at_most: Array) -> list[Array]:
+def _chance_of_none(data: Channels, psi: Array, at_most: Array) -> Array:
     """With no signal counts, W at ψ ≥ 0 is the chance of that, given each channel's total."""
     log_each = data.off * np.log1p(1 / data.t) + data.calibration * np.log1p(psi.clip(0) / data.u)
     exact = ndtri_exp(-log_each.sum(axis=0))
-    return [np.where(psi < 0, np.fmax(at_most, exact), exact), np.full(psi.shape, -np.inf)]
+    return np.where(psi < 0, np.fmax(at_most, exact), exact)

@@ -1,8 +1,6 @@
 """The parametric bootstrap of r for counting channels."""
 
 import math
-from functools import partial
-from typing import Any
 
 import numpy as np
 from scipy.special import ndtr, pdtr
@@ -12,37 +10,36 @@ from imlib.core.search import Rows
 from imlib.core.significance import Significance
 from imlib.likelihood.bootstrap import bootstrap
 from imlib.problems.poisson_signal.channel_likelihood import TINY, Channels, Tails
-from imlib.problems.poisson_signal.channel_roots import first_order
 from imlib.problems.poisson_signal.falling_envelope import falling
-from imlib.problems.poisson_signal.highest_mode import Peak, maximise
+from imlib.problems.poisson_signal.highest_mode import Profile, maximise
 
 # Beyond this mean, a skewness correction gives the Poisson distribution function to 1e-6.
 _LARGE_MEAN = 1e5
 
 
-def bootstrap_tails(data: Channels, peak: Peak, n_resamples: int, rng: Seed) -> Tails:
+def bootstrap_tails(profile: Profile, n_resamples: int, rng: Seed) -> Tails:
     """Refer r to its distribution in data sets drawn from the fit at each ψ."""
 
     def simulate(psi: float, rng: np.random.Generator, size: int, row: int) -> Array:
-        one = data.take(np.array([row]))
+        one = profile.data.take(np.array([row]))
         one = Channels(*(column[one.present[:, 0]] for column in one))
         m, beta, gamma = one.fit(np.array([psi]))
         means = np.array([m, beta * one.t, gamma * one.u])
         counts = [_poisson(mean, rng.standard_normal(size)) for mean in means.flat]
         on, off, calibration = np.maximum(counts, TINY).reshape(3, -1, size)
         drawn = Channels(*np.broadcast_arrays(on, off, calibration, one.t, one.u))
-        return first_order(drawn, maximise(drawn)[0], np.full(size, psi), np.arange(size))
+        return maximise(drawn)[0].roots(np.full(size, psi), np.arange(size))
 
-    everyone: Any = np.arange(peak.estimate.size)
-    observed = Significance(partial(first_order, data, peak), (everyone,), *peak[:2])
-    plain = bootstrap(observed, simulate, width=3 * len(data.on), n_resamples=n_resamples, rng=rng)
+    width, count = profile.data.on.shape
+    observed = Significance(profile.roots, (np.arange(count),), *profile.peak[:2])  # type: ignore[arg-type]
+    plain = bootstrap(observed, simulate, width=3 * width, n_resamples=n_resamples, rng=rng)
 
     def tails(psi: Array, rows: Rows) -> Array:
         return np.array(plain.zscore(psi, *(column[rows] for column in plain.data)))
 
     # At ψ = 0 the efficiency counts drop out, so many roots tie and both tails are larger than
     # close by. A null ray that holds 0 must be at least as plausible.
-    return falling(tails, lambda rows: np.zeros((1, rows.size)), np.full(everyone.size, np.inf))
+    return falling(tails, lambda rows: np.zeros((1, rows.size)), np.full(count, np.inf))
 
 
 def _poisson(mean: float, z: Array) -> Array:

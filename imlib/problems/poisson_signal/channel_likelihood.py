@@ -44,7 +44,7 @@ class Channels(NamedTuple):
     def apply(self, function: Callable[..., Any], rows: Rows, *columns: Array) -> Array:
         """``function(channels, *columns)`` for the data sets `rows`, a block at a time."""
         parts = [
-            np.asarray(function(self.take(rows[block]), *(column[block] for column in columns)))
+            function(self.take(rows[block]), *(column[block] for column in columns))
             for block in blocks(max(rows.size, 1), len(self.on), 8_000)
         ]
         return np.concatenate(parts, axis=-1)
@@ -53,7 +53,7 @@ class Channels(NamedTuple):
     def present(self) -> Mask:
         """Which channels have any count, or all if none has. The others say nothing."""
         present = (self.on > TINY) | (self.off > TINY) | (self.calibration > TINY)
-        return present if present.all() else present | ~present.any(axis=0)
+        return present | ~present.any(axis=0)
 
     def fit(self, psi: Array) -> Means:
         """Maximise over β and γ at fixed ψ: a quadratic, arranged so that nothing cancels."""
@@ -82,8 +82,10 @@ class Channels(NamedTuple):
     def drop(self, means: Means) -> Array:
         """How far the log likelihood is below that of a perfect fit."""
         fitted = means.total, means.background * self.t, means.efficiency * self.u
-        ratios = ((y, mean / y) for y, mean in zip(self, fitted, strict=False))
-        return np.sum([(y * (x - 1 - np.log(x))).sum(axis=0) for y, x in ratios], axis=0)
+        terms = (
+            y * (mean / y - 1 - np.log(mean / y)) for y, mean in zip(self, fitted, strict=False)
+        )
+        return np.sum(sum(terms), axis=0)
 
     def slope(self, means: Means) -> Array:
         """The derivative of the profile log likelihood."""
@@ -105,25 +107,30 @@ class Channels(NamedTuple):
         terms = stretch**2 / self.observed_variance(means, psi) - excess**2 / self.calibration
         return (gamma * gamma * terms).sum(axis=0)
 
-    def log_q(self, best: Array, psi: Array, tilde: Means, bayes: bool) -> Array:
-        """log|q| or log|q_B| from Davison and Sartori (2008), without their power of j_p(ψ̂).
+    def log_q(
+        self, best: Array, information: Array, psi: Array, tilde: Means, method: str
+    ) -> Array:
+        """log|q| for "rstar", or log|q_B| for "rstar_bayes", from Davison and Sartori (2008).
 
-        `best` is ψ̂, and `tilde` the fit at `psi`. It is NaN where q lacks the sign of r.
+        `best` is ψ̂, with j_p there, and `tilde` is the fit at `psi`. Where q lacks the sign of r,
+        there is no r*, and this is NaN.
         """
         hat = self.fit(best)
         variance = self.variance(hat, best * best)
         expected = (hat.efficiency**2 / variance).sum(axis=0)
         factors = np.sqrt(self.observed_variance(hat, best) / self.observed_variance(tilde, psi))
-        if bayes:
+        if method == "rstar_bayes":
             # Tibshirani's prior is {Σ γ²/D}^½ Π D/(mβ).
             moved = self.variance(tilde, psi * psi)
             factors = hat.efficiency * variance / (tilde.efficiency * moved * factors)
-            lead = self.slope(tilde) * np.sqrt(expected / (tilde.efficiency**2 / moved).sum(axis=0))
+            prior = expected / (tilde.efficiency**2 / moved).sum(axis=0)
+            lead = self.slope(tilde) * np.sqrt(prior / information)
         else:
             moved = self.variance(tilde, psi * best)
             factors *= moved / variance
             m, beta, gamma = (b * np.log(a / b) for a, b in zip(hat, tilde, strict=True))
-            lead = (hat.efficiency * (m - beta - psi * gamma) / moved).sum(axis=0) / expected
+            lead = (hat.efficiency * (m - beta - psi * gamma) / moved).sum(axis=0)
+            lead *= np.sqrt(information) / expected
         factors = np.where(self.present, factors, 1)
         lead *= np.sign(best - psi) * np.sign(factors).prod(axis=0)
         return np.log(lead) + np.log(np.abs(factors)).sum(axis=0)

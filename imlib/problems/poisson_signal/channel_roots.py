@@ -7,6 +7,8 @@ A background or efficiency count of 0 also flatters a signal, so the evidence fo
 lesser of that from the real counts and from the raised ones.
 """
 
+from functools import partial
+
 import numpy as np
 
 from imlib.core.checks import Array, Mask
@@ -14,7 +16,7 @@ from imlib.core.search import Rows
 from imlib.likelihood.roots import root_and_correction
 from imlib.problems.poisson_signal.channel_likelihood import Channels, Tails
 from imlib.problems.poisson_signal.falling_envelope import falling
-from imlib.problems.poisson_signal.highest_mode import Peak, maximise, nodes
+from imlib.problems.poisson_signal.highest_mode import Profile, maximise, nodes
 
 HALF = 0.5
 
@@ -39,63 +41,48 @@ def flattered(data: Channels) -> Mask:
     return np.any((np.minimum(data.off, data.calibration) < HALF) & data.present, axis=0)
 
 
-def first_order(data: Channels, peak: Peak, psi: Array, rows: Rows) -> Array:
-    """r for the data sets numbered `rows`."""
-    return data.apply(_root, rows, psi, *(column[rows] for column in peak))
-
-
-def root_tails(data: Channels, peak: Peak, regular: Mask, method: str) -> Tails:
+def root_tails(profile: Profile, regular: Mask, method: str) -> Tails:
     """The two z-scores of "r", "rstar" or "rstar_bayes", made to fall in ψ."""
 
-    def plain(psi: Array, rows: Rows) -> Array:
-        return np.tile(first_order(data, peak, psi, rows), (2, 1))
+    def first_order(psi: Array, rows: Rows) -> Array:
+        return np.tile(profile.roots(psi, rows), (2, 1))
 
-    tails = plain if method == "r" else _modified(data, peak, bayes=method == "rstar_bayes")
-    high = np.where(regular, 0, np.inf)
-    return falling(tails, lambda rows: nodes(peak.estimate[rows], peak.spread[rows]), high)
-
-
-def _root(data: Channels, psi: Array, *peak: Array) -> Array:
-    return Peak(*peak).root(data, data.fit(psi), psi)
+    tails = first_order if method == "r" else _modified(profile, method)
+    return falling(tails, lambda rows: nodes(*profile.peak[:2, rows]), np.where(regular, 0, np.inf))
 
 
-def _modified(data: Channels, peak: Peak, bayes: bool) -> Tails:
-    present, on = data.present, data.on.sum(axis=0)
+def _modified(profile: Profile, method: str) -> Tails:
+    data, (estimate, spread, *_) = profile
+    present, on, lucky = data.present, data.on.sum(axis=0), flattered(data)
     share = HALF * present / present.sum(axis=0)
-    lucky = flattered(data)
-    # A channel's signal mean can reach 0 only at a negative ψ. So while the estimate is clearly
-    # positive, its zeros can stay, and the correction keeps its value at 0 for every ψ below.
-    silent = (data.on < share).any(axis=0)
-    changed = lucky | (silent & ((peak.estimate < 0.1 * peak.spread) | (on < 8)))
-    # With several channels q can change sign far below 0, so the correction is kept there too.
-    far = np.minimum(peak.estimate - 4 * peak.spread, 0) if len(share) > 1 else -np.inf
-    least = np.where(silent & ~changed, 0, far)
 
-    floors = share, HALF * present, HALF * present
-    counts = (np.maximum(y, floor * changed) for y, floor in zip(data, floors, strict=False))
-    raised, top = Channels(*counts, *data[3:]), np.array(peak)
-    top[:, changed] = maximise(raised.take(np.flatnonzero(changed)))[0]
-    # The correction is interpolated near the estimate, over more of it where large counts round.
+    # A signal mean can reach 0 only at a negative ψ. So while the estimate is clearly positive,
+    # signal counts of 0 can stay, and below 0 the correction keeps the value that it has there.
+    faint = (data.on < share).any(axis=0)
+    changed = lucky | (faint & ((estimate < 0.1 * spread) | (on < 8)))
+    # With several channels q can change sign far below 0, so the same is done from 4 errors down.
+    far = np.minimum(estimate - 4 * spread, 0) if len(share) > 1 else -np.inf
+    least = np.where(faint & ~changed, 0, far)
+
+    floors = np.array([share, HALF * present, HALF * present]) * changed
+    raised = Profile(
+        Channels._make([*np.maximum(data[:3], floors), *data[3:]]), profile.peak.copy()
+    )
+    raised.peak[:, changed] = maximise(raised.data.take(np.flatnonzero(changed)))[0].peak
+    roots, (centre, spread, _, information) = partial(raised.roots, method=method), raised.peak
+
+    # The correction is interpolated near the estimate. Large counts round worse, and bend less, so
+    # they get a wider window.
     size = np.minimum(on, data.calibration.sum(axis=0))
     size = np.minimum(size, data.off.sum(axis=0) + on * data.t.min(axis=0) ** 2)
-    error = np.fmin(top[3] ** -0.5, 2 * top[1]) * np.maximum(size / 1e4, 1) ** 0.25
-
-    def root_and_q(data: Channels, psi: Array, *columns: Array) -> list[Array]:
-        peak, tilde = Peak(*columns), data.fit(psi)
-        log_q = data.log_q(peak.estimate, psi, tilde, bayes)
-        log_q += (-0.5 if bayes else 0.5) * np.log(peak.information)
-        return [peak.root(data, tilde, psi), log_q]
-
-    def roots(psi: Array, rows: Rows) -> Array:
-        return raised.apply(root_and_q, rows, psi, *top[:, rows])
+    window = np.fmin(information**-0.5, 2 * spread) * np.maximum(size / 1e4, 1) ** 0.25
 
     def tails(psi: Array, rows: Rows) -> Array:
         held = np.maximum(psi, least[rows])
-        r, correction = root_and_correction(roots, held, top[0, rows], error[rows], [rows])  # type: ignore[arg-type, list-item]
-        both = np.array([r, r])
+        r, correction = root_and_correction(roots, held, centre[rows], window[rows], [rows])  # type: ignore[arg-type, list-item]
+        real = r.copy()
         if (other := changed[rows] | (held > psi)).any():
-            both[:, other] = first_order(data, peak, psi[other], rows[other])
-        np.minimum(both[1], r, out=both[1], where=lucky[rows])
-        return both + correction
+            real[other] = profile.roots(psi[other], rows[other])
+        return np.array([real, np.where(lucky[rows], np.minimum(real, r), real)]) + correction
 
     return tails

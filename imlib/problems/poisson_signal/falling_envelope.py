@@ -36,12 +36,11 @@ def falling(tails: Tails, nodes: Callable[[Rows], Array], high: Array) -> Tails:
             some = inside[block]
             if new := set(rows[some]).difference(scans):
                 scan(np.array([*new]))
-            table = np.array([scans[row] for row in rows[some]])
-            grid, levels = table[..., :1], table[..., 1:]
-            left = grid <= psi[some, None, None]
+            grid, *levels = np.transpose([scans[row] for row in rows[some]])
+            left = grid <= psi[some]
             ceiling = np.fmin.reduce(levels, axis=1, where=left, initial=np.inf)
             floor = np.fmax.reduce(levels, axis=1, where=~left, initial=-np.inf)
-            found[:, some] = np.fmin(np.fmax(found[:, some], floor.T), ceiling.T)
+            found[:, some] = np.fmin(np.fmax(found[:, some], floor), ceiling)
         return found
 
     return enveloped

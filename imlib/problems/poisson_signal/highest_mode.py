@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from imlib.core.checks import Array, Mask
-from imlib.core.search import find_crossing
+from imlib.core.search import Rows, find_crossing
 from imlib.likelihood.roots import signed_root
-from imlib.problems.poisson_signal.channel_likelihood import Channels, Means
+from imlib.problems.poisson_signal.channel_likelihood import Channels
 from imlib.problems.poisson_signal.pooled_counts import pooled_estimate
 
 # Where a scan looks, in standard errors: about the estimate, and at every scale on each side of 0.
@@ -15,25 +15,32 @@ _ABOUT_ESTIMATE = np.sinh(np.linspace(-6, 6, 81))[:, None]
 _ABOUT_ZERO = 1e-4 * np.sinh(np.linspace(-22, 22, 100))[:, None]
 
 
-class Peak(NamedTuple):
-    """The top of each data set's profile likelihood: ψ̂, a rough error, the drop and j_p there."""
+class Profile(NamedTuple):
+    """The profile likelihoods of a batch, with ψ̂, a rough error, and the drop and j_p at ψ̂."""
 
-    estimate: Array
-    spread: Array
-    drop: Array
-    information: Array
+    data: Channels
+    peak: Array  # Those four, with a column for each data set.
 
-    def root(self, data: Channels, means: Means, psi: Array) -> Array:
-        """The likelihood root r, given the fit at `psi`."""
-        distance, fall = self.estimate - psi, data.drop(means) - self.drop
-        if (fall < 1e-9).any():
-            # So near the top, the difference is mostly rounding. The area under the slope is not.
-            area = np.abs(0.5 * distance * data.slope(means))
-            fall = np.where((fall < 1e-9) & (area < 1e-10), area, fall)
-        return signed_root(distance, fall)
+    def roots(self, psi: Array, rows: Rows, method: str = "r") -> Array:
+        """r for the data sets numbered `rows`; under it, log|q| if `method` has a q."""
+
+        def block(data: Channels, psi: Array, peak: Array) -> Array | list[Array]:
+            estimate, _, least, information = peak.T
+            tilde = data.fit(psi)
+            distance, fall = estimate - psi, data.drop(tilde) - least
+            if (fall < 1e-9).any():
+                # So near the top the difference is mostly rounding, and the slope's area is not.
+                area = np.abs(0.5 * distance * data.slope(tilde))
+                fall = np.where((fall < 1e-9) & (area < 1e-10), area, fall)
+            r = signed_root(distance, fall)
+            return (
+                r if method == "r" else [r, data.log_q(estimate, information, psi, tilde, method)]
+            )
+
+        return self.data.apply(block, rows, psi, self.peak.T[rows])
 
 
-def maximise(data: Channels, scan: bool = True) -> tuple[Peak, Mask]:
+def maximise(data: Channels, scan: bool = True) -> tuple[Profile, Mask]:
     """Each data set's mode, and whether it is regular. With `scan`, others get their highest."""
     width, count = data.on.shape
     rows = np.arange(count)
@@ -46,7 +53,7 @@ def maximise(data: Channels, scan: bool = True) -> tuple[Peak, Mask]:
     if scan and (unsure := rows[~regular]).size:
         estimate[unsure] = data.apply(_scan, unsure, estimate[unsure], spread[unsure])
         found[:, unsure] = data.apply(_describe, unsure, estimate[unsure])
-    return Peak(estimate, spread, *found[:2]), regular
+    return Profile(data, np.array([estimate, spread, *found[:2]])), regular
 
 
 def nodes(estimate: Array, spread: Array) -> Array:

@@ -40,12 +40,9 @@ def pooled_tails(data: Channels, psi: Array) -> list[Array]:
     extremes = slopes.max(axis=(0, 1)), slopes.min(axis=(0, 1))
     # The saddlepoint needs a shape of 1, so a fractional total is one count of that much weight.
     fraction = np.minimum(shapes.sum(axis=1, keepdims=True), 1)
-    slopes = np.vstack([*(slopes * fraction * (shapes > TINY)), psi])
+    slopes = np.vstack(slopes * fraction * (shapes > TINY))
     shapes = np.vstack([*(shapes / fraction), np.ones(psi.shape)])
-    tails = []
-    for slopes[-1] in extremes:
-        tails.append(_gamma_sum_zscore(slopes, shapes))
-    return tails
+    return [_gamma_sum_zscore(np.vstack([slopes, extra]), shapes) for extra in extremes]
 
 
 def _weights(data: Channels) -> Array:
@@ -92,8 +89,8 @@ def _gamma_sum_zscore(slopes: Array, shapes: Array) -> Array:
     The saddlepoint λ solves Σ ya/(1 + λa) = 0. With a running from −B to A, the search is over
     s = log{(1 + λA)/(1 − λB)}, in which the equation is linear if a takes two values.
     """
-    top, bottom = np.maximum(slopes.max(axis=0), 0), np.maximum(-slopes.min(axis=0), 0)
-    a, top, bottom = (x / (top + bottom) for x in (slopes, top, bottom))
+    a = slopes / np.abs(slopes).max(axis=0)
+    top, bottom = a.max(axis=0).clip(0), (-a).max(axis=0).clip(0)
     terms = np.array([top - a, bottom + a, shapes * a.clip(0), shapes * (-a).clip(0)])
     # Dividing by the error puts the equation on the scale of a z-score.
     error = np.sqrt((shapes * a * a).sum(axis=0))

@@ -123,6 +123,17 @@
 #
 # Introduces the modified likelihood root $r^*$. **From memory.**
 #
+# ### Bellio and Pierce
+#
+# The R package likelihoodAsy, which finds Skovgaard's $r^*$ from a log likelihood and a
+# simulator. The source of the published values for the leukaemia and hormone data.
+# **Second hand.**
+#
+# ### Brazzale
+#
+# The R package hoa, for higher-order inference in regression. The source of the airway
+# data. **Second hand.**
+#
 # ### Brazzale, Davison and Reid 2007
 #
 # A book of worked examples of $r^*$ and the tangent exponential model. **From memory.**
@@ -296,14 +307,28 @@
 # *An Introduction to Statistical Modeling of Extreme Values*. The Port Pirie sea
 # levels, through the R package texmex. **Second hand.**
 #
+# ### Collett 1998
+#
+# Sore throats after surgery with two airway devices, through the R package hoa.
+# **Second hand.**
+#
 # ### Dalal, Fowlkes and Hoadley 1989
 #
 # *Risk analysis of the space shuttle*. The O-ring data, through the R package vcd.
 # **Second hand.**
 #
+# ### Diggle 1990
+#
+# The luteinising hormone series, through the R package likelihoodAsy. **Second hand.**
+#
 # ### Efron and Tibshirani 1993
 #
 # *An Introduction to the Bootstrap*. The law school data. **Second hand.**
+#
+# ### Feigl and Zelen 1965
+#
+# Survival times of patients with leukaemia, through the R package likelihoodAsy.
+# **Second hand.**
 #
 # ### Gross and Clark 1975
 #

@@ -25,7 +25,7 @@ test test-oldest test-newest: export OMP_NUM_THREADS = 1
 test test-oldest test-newest: export OPENBLAS_NUM_THREADS = 1
 
 .DEFAULT_GOAL = all
-.PHONY: all test lint rerun reseed lab site bench test-oldest test-newest pins clean help
+.PHONY: all test lint rerun reseed lab site test-site bench test-oldest test-newest pins clean help
 .NOTPARALLEL:
 
 all: $(call extra,notebooks) ## (the default) run the notebooks that are out of date; write figures/
@@ -52,8 +52,13 @@ lab: $(call extra,lab) ## open JupyterLab on the start page
 		--ContentsManager.pre_save_hook=tools.lab.before_saving $(LAB_OPTIONS)
 
 site: $(call extra,site) ## build the read-along site: build/site/index.html
+	@$(PY) -m tools.site.frames $(JOBS)
+	@rm -rf build/site
 	$(PY) -m sphinx -q -E -W --keep-going -c docs -d build/doctrees . build/site
 	@echo "Open build/site/index.html"
+
+test-site: $(call extra,test-site) site ## try every page of the site in Chromium, with no network
+	$(PY) -m pytest -q -n $(JOBS) tests/site/test_*.py
 
 bench: $(call extra,bench) $(call extra,notebooks) ## time imlib beside its peers
 	$(PY) -m benchmarks

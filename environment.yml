@@ -45,3 +45,5 @@ dependencies:
   - pyhf>=0.7.6
   - pip:
       - -e .
+      - sphinx-mathjax-offline>=0.0.2 # make site
+      - playwright>=1.49 # make test-site

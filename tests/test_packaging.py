@@ -49,12 +49,15 @@ def test_the_conda_environment_lists_the_same_requirements():
     del wanted["matplotlib"]
     wanted["dask-core"] = wanted.pop("dask")
     wanted["jupyter_server"] = wanted.pop("jupyter-server")
+    not_on_conda = [
+        f"{name}{wanted.pop(name)}" for name in ["sphinx-mathjax-offline", "playwright"]
+    ]
     series = pins()["matplotlib"].rpartition(".")[0]
     expected = {f"{name}{allowed}" for name, allowed in wanted.items()}
     expected |= {f"matplotlib-base={series}", "python=3.12", "make", "pip"}
     *listed, from_pip = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
     assert set(listed) == expected
-    assert from_pip == {"pip": ["-e ."]}
+    assert from_pip == {"pip": ["-e .", *not_on_conda]}
 
 
 def test_imlib_imports_exactly_its_dependencies():

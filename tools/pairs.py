@@ -34,6 +34,18 @@ def tags(cell: NotebookNode) -> list[str]:
     return cell.metadata.get("tags", [])
 
 
+def is_slider(cell: NotebookNode) -> bool:
+    return SLIDER_TAG in tags(cell)
+
+
+def prose(notebook: NotebookNode) -> str:
+    return "\n\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+
+
+def title(notebook: NotebookNode) -> str:
+    return prose(notebook).partition("\n")[0].removeprefix("# ")
+
+
 def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
 
@@ -186,7 +198,7 @@ def join_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
 def replace_sliders(notebook: NotebookNode) -> None:
     """Put a note in place of each slider, which has random ids and is dead without its kernel."""
     for cell in code_cells(notebook):
-        if SLIDER_TAG in tags(cell):
+        if is_slider(cell):
             cell.outputs = [nbformat.v4.new_output("display_data", {"text/markdown": SLIDER_NOTE})]
 
 

@@ -47,7 +47,7 @@ def fail_on(faults: list[str]) -> None:
 
 class Cell(IPyNbCell):
     def runtest(self) -> None:
-        if pairs.SLIDER_TAG in pairs.tags(self.cell):
+        if pairs.is_slider(self.cell):
             self.options.update(skip=False, check=False)
             self.cell.source += MOVE_SLIDERS
         if "parameters" in pairs.tags(self.cell):

@@ -45,7 +45,7 @@ def save(server, notebook, path="notebooks/demo.ipynb"):
 def run_twice(notebook):
     for cell in pairs.code_cells(notebook):
         cell.execution_count += 10
-        if pairs.SLIDER_TAG in pairs.tags(cell):
+        if pairs.is_slider(cell):
             widget = {"application/vnd.jupyter.widget-view+json": {"model_id": "0123"}}
             cell.outputs = [nbformat.v4.new_output("display_data", widget)]
     notebook.cells.append(nbformat.v4.new_code_cell())

@@ -1,0 +1,1 @@
+"""The Sphinx extensions behind `make site`. docs/conf.py lists them."""

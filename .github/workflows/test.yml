@@ -15,9 +15,12 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { python: "3.11", targets: test site }
+          - { python: "3.11", targets: test }
+          - { python: "3.11", targets: test-site }
           - { python: "3.12", targets: test }
           - { python: "3.13", targets: test }
+          - { python: "3.14", targets: test }
+          - { python: "3.15", targets: test }
           - { python: "3.11", targets: test-oldest }
     steps:
       - uses: actions/checkout@v5

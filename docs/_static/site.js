@@ -1,6 +1,6 @@
 // Sliders, CSV downloads and enlarged figures, and the layout of what is wider than the page.
 
-const article = document.querySelector("article");
+const article = document.querySelector("article") ?? make("article"); // the search has none
 
 function make(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);

@@ -4,6 +4,7 @@ import html
 import json
 import re
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -13,6 +14,7 @@ from myst_parser.mdit_to_docutils.base import default_slugify
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_output
 
+from imlib.core.display import METHOD_NAMES
 from tools import contents, pairs
 from tools.site import downloads, frames, reference
 
@@ -79,12 +81,16 @@ def folded(cells: list[NotebookNode]) -> list[NotebookNode]:
     return result
 
 
-def search_entries(source: Path) -> str:
-    """Index entries, since the search would otherwise take "4.3" for the words "4" and "3"."""
+def search_entries(words: Iterable[str]) -> str:
+    """Index entries, which put a page first in the search for each of `words`."""
+    return "".join(f"```{{index}} ! {word}\n```\n" for word in words)
+
+
+def section_names(source: Path) -> list[str]:
+    """What a reader would type. Unaided, the search takes "4.3" for the words "4" and "3"."""
     name = source.relative_to(contents.NOTEBOOKS).with_suffix("").as_posix()
     (sections,) = (part[name] for part in contents.parts().values() if name in part)
-    entries = (f"{word}{section}" for section in sections for word in ("§", "Section "))
-    return "".join(f"```{{index}} ! {entry}\n```\n" for entry in entries)
+    return [f"{word}{section}" for section in sections for word in ("§", "Section ")]
 
 
 def reference_links(source: Path) -> str:
@@ -113,7 +119,9 @@ def notebook_page(source: Path, beside_page: Path) -> NotebookNode:
         elif "alt" in cell.metadata:
             cell.metadata.mystnb = {"image": {"alt": cell.metadata.alt}}
     title, _, rest = notebook.cells[0].source.partition("\n")
-    notebook.cells[0].source = "\n\n".join([search_entries(source), title, offer, rest])
+    notebook.cells[0].source = "\n\n".join(
+        [search_entries(section_names(source)), title, offer, rest]
+    )
     notebook.cells = [*folded(notebook.cells), new_markdown_cell(reference_links(source))]
     return notebook
 
@@ -126,6 +134,8 @@ def adapt(app: Any, name: str, text: list[str]) -> None:
     for placeholder, fill in PLACEHOLDERS.items():
         if placeholder in text[0]:
             text[0] = text[0].replace(placeholder, fill())
+    if name == "docs/methods":
+        text[0] = search_entries(METHOD_NAMES) + text[0]
     text[0] = myst_anchors(text[0])
 
 

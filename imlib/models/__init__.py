@@ -5,5 +5,5 @@
 3. `fitting` finds the overall maximum, and the profile at each ψ.
 4. `methods` turns a profile into r, r*, a bootstrap or a worst case.
 
-`fit` is the way in, and `result` is what comes out. docs/architecture.md has the algorithm.
+`fit` is the way in, and `answers` is what comes out. docs/architecture.md has the algorithm.
 """

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from imlib.core import checks
 from imlib.core.checks import Seed
+from imlib.models.answers import ModelInference
 from imlib.models.evaluation.batching import Batched
 from imlib.models.evaluation.families import JOINT_NORMAL, split
 from imlib.models.evaluation.parameters import Parameters
@@ -19,7 +20,6 @@ from imlib.models.kinds.independent import Independent
 from imlib.models.kinds.joint_normal import JointNormal
 from imlib.models.kinds.samples import samples
 from imlib.models.likelihood import require_size
-from imlib.models.result import ModelInference
 
 
 @np.errstate(all="ignore")

@@ -11,19 +11,19 @@ from imlib.core import checks
 from imlib.core.checks import Array, Seed
 from imlib.core.display import first_few, plain
 from imlib.core.table import Table
+from imlib.models.answers import Methods, ModelInference, ModelSignificance, SearchedInference
 from imlib.models.evaluation.batching import Quantity
 from imlib.models.fitting.interest import Interest
 from imlib.models.fitting.maximum import around, maximise
 from imlib.models.fitting.profile import Profile
 from imlib.models.likelihood import Likelihood
 from imlib.models.methods import auto, closed_forms, joint_test
+from imlib.models.methods.first_order import Root
 from imlib.models.methods.joint_test import JointTest, Restriction
-from imlib.models.methods.likelihood_root import Root
 from imlib.models.methods.method import Method
 from imlib.models.methods.modified_root import TURNING, ModifiedRoot, bayesian_q, frequentist_q
 from imlib.models.methods.profile_im import ProfileIM
 from imlib.models.methods.refits import Bootstrap
-from imlib.models.result import Methods, ModelInference, ModelSignificance, SearchedInference
 
 METHODS = ("auto", "exact", "rstar", "r", "wald", "rstar_bayes", "bootstrap", "profile_im")
 _BOOTSTRAP_RESAMPLES = 1_999
@@ -67,8 +67,8 @@ class Fit:
         ----------
         interest : str or callable
             A parameter's name, an element such as ``"beta[1]"``, a term of the formula, or a
-            smooth function of any of the parameters, by name. With statsmodels, a function takes the array `beta`. An array
-            of up to 1,000 values gives a batch, such as a pointwise band.
+            smooth function of any of the parameters, by name. With statsmodels, a function takes
+            the array `beta`. An array of up to 1,000 values gives a batch: a pointwise band.
         method : str
             "auto" is the best that applies: "exact" for a normal linear model from statsmodels,
             else "rstar", else "profile_im". The result's `method` and `notes` say which it was.

@@ -149,9 +149,11 @@ class Batched:
         # A fault that could move an answer lasts for several iterations, so this will see it.
         if self.route != "replay":
             self._calls, row = self._calls + 1, (rows.start + rows.stop) // 2
-            due = self._calls % 3 == 1
-            if due and not _agree(found[row], self._alone(points, read, row, found.shape[1])):
-                self.route = "loop"
+            if self._calls % 3 == 1:
+                alone = self._alone(points, read, row, found.shape[1])
+                # SciPy refuses a nearly singular covariance, which says nothing about the route.
+                if not (np.isnan(alone).all() or _agree(found[row], alone)):
+                    self.route = "loop"
         return self.route != "loop"
 
     def _alone(self, points: Array, read: Reader, row: int, columns: int) -> Array:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import gammaln, xlog1py, xlogy
+from scipy.special import gammaln, ndtri, xlog1py, xlogy
 
 from imlib.core.checks import Array
 from imlib.core.distributions import is_discrete, method
@@ -61,8 +61,15 @@ class Family:
             self._trusted[name] = same_shape and np.allclose(direct, public, 1e-12, 1e-12)
         return public
 
-    def quantiles(self, arguments: list[Any], shares: Array) -> Array:
-        """The inverse distribution function, for observations along the last axis."""
+    def draw(self, arguments: list[Any], shares: Array) -> Array:
+        """Observations, along the last axis, from uniform `shares`: as a rule, their quantiles."""
+        if self._generator == "invgauss_gen":  # SciPy's quantiles are slow, and fail when skewed.
+            # Michael, Schucany and Haas's method. A share's later digits make its second choice.
+            (mean,), origin, scale = self._parsed(arguments, np.zeros(()))
+            half = mean * ndtri(shares) ** 2 / 2
+            ratio = 1 + half + np.sqrt(half * (2 + half))
+            smaller = shares * 2**20 % 1 < ratio / (1 + ratio)
+            return (mean * np.where(smaller, 1 / ratio, ratio) - origin) * scale
         if self.discrete:  # SciPy would search for each count, where one table serves them all.
             flat = shares.reshape(-1, shares.shape[-1])
             low, high = self.call("ppf", arguments, np.array([flat.min(axis=0), flat.max(axis=0)]))

@@ -52,7 +52,7 @@ class Parameters:
             if not value.size:
                 raise ValueError(f"{label} must hold at least one number, but it is empty")
             self._blocks.append((slice(first, first + value.size), value.shape, space))
-            self.columns[name] = first + np.arange(value.size).reshape(value.shape)
+            self.columns[name] = np.arange(first, first + value.size).reshape(value.shape)
             self.labels += [name + (str(list(i)) if i else "") for i in np.ndindex(value.shape)]
             self.spaces += [space] * value.size
             parts.append(space.to_search(value.ravel()))

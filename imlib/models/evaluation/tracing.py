@@ -149,6 +149,15 @@ class Stack(NDArrayOperatorsMixin):
             del options["out"]  # ``a += b`` makes a new number.
         if method != "__call__" or options or ufunc.nout > 1:
             return trace.one_by_one(getattr(ufunc, method), *inputs, **options)
+        if (
+            ufunc is np.power
+            and not self.ndim
+            and isinstance(inputs[1], np.ndarray)
+            and inputs[1].ndim == 2
+        ):
+            # As in rho ** lags. Powers are slow, and few of the lags differ.
+            lags, places = np.unique(inputs[1], return_inverse=True)
+            return (self ** np.asarray(lags))[places.reshape(inputs[1].shape)]
         if ufunc.signature is None:
             return trace.apply(partial(_elementwise, ufunc), [trace.slot(x) for x in inputs])
         if ufunc is np.matmul and {np.ndim(x) for x in inputs} == {1, 2}:

@@ -103,11 +103,12 @@ def _best(likelihood: Likelihood, fits: Fits) -> Fits:
     """
     parameters, values = likelihood.parameters, np.nan_to_num(fits.value, nan=-np.inf)
     distances = np.abs((fits.point - parameters.start) / parameters.scales).sum(axis=1)
+    # Of fits on one plateau, the best has a foothold off it.
+    stranded = np.nan_to_num(parameters.spans(fits.foothold_frame).max(axis=1)) * ~fits.regular
+    order = np.lexsort([distances, stranded > 10, ~fits.regular])
     for row in np.argsort(-values):
         (equal,) = np.nonzero(np.abs(values - values[row]) < modes.margin(fits)[row].clip(max=1e-4))
-        for fit in (
-            fits[[i]] for i in sorted(equal, key=lambda i: (~fits.regular[i], distances[i]))
-        ):
+        for fit in (fits[[i]] for i in order[np.isin(order, equal)]):
             fit.regular[0] = _is_smooth(likelihood, fit)
             if _is_sound(likelihood, fit):
                 return fit

@@ -36,6 +36,7 @@ _LADDER = np.array([1, 2, 4, 16, 1 / 2, 1 / 4, 1 / 16, 1 / 64])
 # Lengths on a log or logit scale, on which a long move overflows.
 _STRIDE = 2.0  # The longest step, before the ladder.
 _DIFFERENCE = 0.1  # The longest step of a finite difference.
+_LOOSE = 5.0  # A parameter with a larger standard error may be on its way to a bound.
 _FLAT = 100.0  # A parameter with a larger standard error is at its bound.
 
 # Curvatures, as shares of those that the frame expected.
@@ -51,7 +52,7 @@ _PATIENCE = 5  # The idle steps after which that is judged.
 
 # The short cut: the most steps, and the longest first one.
 _SPRINT_STEPS, _SPRINT_LENGTH = 16, 10.0
-# Its last step, free and with ψ fixed. That step is still taken, so the error left is far smaller.
+# Its last step, at the maximum and from one standard error away, where r* magnifies errors less.
 _SPRINT_END = (1e-5, 2e-4)
 
 Steer: TypeAlias = Callable[[Fits, Rows], Any]
@@ -165,7 +166,8 @@ class Climber:
                 live.frame = np.concatenate([path, live.frame], axis=2)
             shift = np.abs(steer(live, rows))
             going = defined & (curvatures > 0).all(axis=1) & (length + 0 * shift < longest)
-            done = going & (length + shift < _SPRINT_END[fixed] + 10 * live.noise / steps)
+            end = np.interp(live.slope**2, [0, 1], _SPRINT_END) if fixed else _SPRINT_END[0]
+            done = going & (length + shift < end + 10 * live.noise / steps)
             if done.any():
                 change = np.abs(information - np.eye(pull.shape[2])).max(axis=(1, 2), initial=0)
                 done &= (change < _SETTLED) & (live.noise < steps**4)
@@ -207,6 +209,13 @@ class Climber:
         squared, spans = np.vecdot(pull, pull), spans_of(columns)
         # The gradient vanishes at a saddle, so a direction that curves upwards gets a push.
         push = pull + np.copysign(0.5, pull) * (curvatures < -0.1)
+        if (long := spans.max(axis=1, initial=0) > _LOOSE).any():
+            # Turn the frame so that a loose direction has a column to itself, and can be cut alone.
+            loose = columns[long][:, self.likelihood.parameters.warped]
+            turn = np.linalg.eigh(np.nan_to_num(loose.mT @ loose))[1]
+            columns[long], pull[long] = columns[long] @ turn, (pull[long, None] @ turn)[:, 0]
+            push[long] = np.copysign((push[long, None] @ turn)[:, 0], pull[long])
+            spans = spans_of(columns)
         push /= np.maximum(np.abs(push) * spans / _STRIDE, 1)
         move = (columns @ push[..., None])[..., 0]
         columns /= np.maximum(spans / _FLAT, 1)[:, None]

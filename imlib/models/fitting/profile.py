@@ -23,6 +23,8 @@ CERTAIN = 7.0
 """If r gets this large, the tail at an infinite ψ is under 2e-12, and is taken to be 0."""
 
 _LEAP = 3.0  # In standard errors: a fit this near the estimate starts from there.
+_POLE = 1e6  # In standard errors: this far out, ψ is as good as at its pole.
+_REIN = 2.0  # The largest standard error of a start, on a log or logit scale.
 _LINE = np.linspace(-8, 8, 65)  # Where a function is watched for turns, in standard errors.
 
 
@@ -58,14 +60,12 @@ class Profile:
         tops.aim, self.centre = aims, interest(tops.point, aims)
         self.anchor = aligned(interest, tops) if top.regular[0] else self.settled(tops)
         self.regular = np.repeat(top.regular, aims.size)
-        start = self.anchor.point
-        if (
-            turning := ~self._is_straight(start, start - 0.01 * self.anchor.frame[:, :, 0], aims)
-        ).any():
-            # ψ turns at the maximum itself, as a square does at 0.
-            tops = top[0 * aims[turning]]
-            tops.aim, tops.point[:] = aims[turning], around(likelihood, top)[0]
-            self.anchor[turning], self.regular[turning] = aligned(interest, tops), False
+        point, nudge = self.anchor.point, 0.01 * self.anchor.frame[:, :, 0]
+        if (turning := ~self._is_straight(point - nudge, point + nudge, aims)).any():
+            # ψ turns right here, as a square does at 0, or has a pole.
+            moved = self.anchor[turning]
+            moved.point[:] = around(likelihood, top)[0]
+            self.anchor[turning], self.regular[turning] = aligned(interest, moved), False
         self.error = self.anchor.rate
         checks.require(
             (~np.isnan(self.centre) & (self.error > 1e-14 * np.abs(self.origin))).all()
@@ -75,7 +75,16 @@ class Profile:
         )
         self.constraint = Constraint(interest, self.origin, self.error)
         self.climber = Climber(likelihood, self.constraint)
+        self._spans = max(likelihood.parameters.spans(self.anchor.frame).max(), 0.5)
         self._walks: dict[tuple[int, int], Walk] = {}
+        if interest.function is not None and (odd := ~self.regular).any():
+            # If the maximum lies past a pole, then seen from the anchor the estimate is infinite.
+            # If it is shared by the anchor's own ψ, that will do as well.
+            fits = self.best(self.anchor[odd], self.origin[odd])
+            shared = top.value - fits.value < 10 * margin(top)
+            past_pole = ~self._is_straight(self.anchor.point, tops.point, aims)[odd]
+            choices = [self.origin[odd], np.copysign(math.inf, fits.slope)]
+            self.centre[odd] = np.select([shared, past_pole], choices, self.centre[odd])
 
     @cached_property
     def origin(self) -> Array:
@@ -83,16 +92,10 @@ class Profile:
         return self.interest(self.anchor.point, self.aims)
 
     @cached_property
-    def line(self) -> Array:
+    def _line(self) -> Array:
         """ψ along a straight line through each anchor."""
         first, last = (self.guess(0 * self.aims + end, self.aims).point for end in _LINE[[0, -1]])
         return self.interest.along(first, last, self.aims, _LINE.size)
-
-    @cached_property
-    def winding(self) -> Mask:
-        """Where ψ turns back on that line, so that one value may have several branches."""
-        falls = np.diff(self.line) < 0
-        return np.asarray((falls[:, 1:] & falls[:, :-1]).any(axis=1))
 
     @cached_property
     def rivals(self) -> list["Profile"]:
@@ -125,14 +128,26 @@ class Profile:
 
     def has_pole(self, aim: int, depth: float = CERTAIN) -> bool:
         """Whether ψ passes through infinity, as a ratio can, before r is well past `depth`."""
-        if self.interest.function is None or any(self.interest.space.warped):
-            return False
-        return any(self.walk(aim, side).has_pole(depth) for side in (-1, 1))
+        return self.may_have_pole[aim] and any(
+            self.walk(aim, side).has_pole(depth) for side in (-1, 1)
+        )
+
+    @cached_property
+    def may_have_pole(self) -> Mask:
+        """A function can have a pole only if it is not monotone in some parameter alone."""
+        function, point = self.interest.function, self.anchor.point[0]
+        if function is None or any(self.interest.space.warped):
+            return np.zeros(self.aims.size, bool)
+        errors = np.diag(np.abs(self.anchor.frame[0]).max(axis=1))
+        points = point + np.sinh(_LINE)[:, None, None] * errors
+        values = function.values(points.reshape(-1, point.size))[:, self.interest.elements]
+        rises = np.diff(values.reshape(_LINE.size, point.size, -1), axis=0)
+        return np.asarray(((rises > 0).any(axis=0) & (rises < 0).any(axis=0)).any(axis=0))
 
     def is_corner(self, aim: int, psi: float) -> bool:
         """Whether `psi` is an end of its range that leaves the other parameters no room."""
         walk = self._walks.get((aim, -1 if psi < self.origin[aim] else 1))
-        if not (walk and walk.ended and np.isfinite(walk.turn) and psi == walk.end()):
+        if not (walk and walk.ended and np.isfinite(walk.turn * psi) and psi == walk.end()):
             return False
         # As the contours of ψ close in on a point, the standard errors along them vanish.
         along = np.linalg.pinv(self.anchor.frame[aim]) @ walk.stations[-1].frame[0, :, 1:]
@@ -144,11 +159,21 @@ class Profile:
         point = self.anchor.point[aims] + offsets[:, None] * frame[:, :, 0]
         return Fits.starting(point, frame, aims, self.anchor.noise[aims])
 
+    def start_from(self, fit: Fits) -> Fits:
+        """A start near one fit, from which there is enough curvature to steer by."""
+        spans = self.likelihood.parameters.spans(fit.frame[:, :, 1:])
+        steady = fit.regular[0] and not (spans > 10 * self._spans).any()
+        return fit.restarted() if steady else self.settled(fit)
+
     def settled(self, fits: Fits) -> Fits:
         """Starts at the footholds of these fits, with frames that suit those points."""
         starts = fits.restarted()
         for _ in range(2):
             Climber(self.likelihood).propose(starts, starts.aim)
+        # A parameter that is nearly on its bound must not be driven further, into rounding error.
+        reins = starts.frame[:, self.likelihood.parameters.warped] / _REIN
+        stiffness = np.nan_to_num(np.eye(reins.shape[2]) + reins.mT @ reins)
+        starts.frame = starts.frame @ np.linalg.inv(np.linalg.cholesky(stiffness)).mT
         starts = aligned(self.interest, starts)
         starts.foothold_frame = starts.frame
         return starts
@@ -162,25 +187,33 @@ class Profile:
     def improve(self, fits: Fits, psi: Array) -> Mask:
         """Replace fits by higher ones on other branches of ψ, or at other modes. Marks those."""
         changed = np.zeros(psi.size, bool)
-        if self.interest.function is not None and self.winding.any():
-            crosses = np.diff(self.line[fits.aim] > psi[:, None]) & self.winding[fits.aim, None]
-            owners, places = np.nonzero(crosses)
-            if owners.size:
-                starts = self.guess((_LINE[places] + _LINE[places + 1]) / 2, fits.aim[owners])
-                others = self.climber.climb(aligned(self.interest, starts), psi[owners], steps=30)
-                for row, owner in zip(
-                    np.flatnonzero(others.level), owners[others.level], strict=True
-                ):
-                    if not (fits.level & (fits.value > others.value[row] - 1e-6))[owner]:
-                        fits[owner], changed[owner] = others[row], True
+        if self.interest.function is not None:
+            starts, owners = self._branches(psi, fits.aim)
+            others = self.climber.climb(starts, psi[owners]) if owners.size else starts
+            for row in np.flatnonzero(others.level):
+                if not (fits.level & (fits.value > others.value[row] - 1e-6))[owners[row]]:
+                    fits[owners[row]], changed[owners[row]] = others[row], True
         depth = self.top.value - fits.value
-        if (
-            found := fits.level & (depth < UNDERFLOW**2 / 2)
-        ).any() and not self.likelihood.unimodal:
+        found = fits.level & (depth < UNDERFLOW**2 / 2)
+        if found.any() and not self.likelihood.unimodal:
             some = fits[found]
             changed[found] |= highest(self.climber, some, psi[found], depth[found])
             fits[found] = some
         return changed
+
+    def _branches(self, psi: Array, aims: Rows) -> tuple[Fits, Rows]:
+        """Starts wherever ψ takes each value on the line through the anchor, and whose they are.
+
+        They are needed if ψ turns back on that line. On the boundary the anchor is tried too,
+        since a start from a neighbouring fit may be stranded on a plateau.
+        """
+        falls = np.diff(self._line[aims]) < 0
+        winds = (falls[:, 1:] & falls[:, :-1]).any(axis=1, keepdims=True)
+        crosses = np.diff(self._line[aims] > psi[:, None]) & winds
+        crosses[:, _LINE.size // 2] |= ~self.regular[aims]
+        owners, places = np.nonzero(crosses)
+        starts = self.guess((_LINE[places] + _LINE[places + 1]) / 2, aims[owners])
+        return aligned(self.interest, starts) if owners.size else starts, owners
 
     def leads_to(self, fits: Fits) -> Mask:
         """Whether ψ goes straight from the anchor to each fit, with no turn and no pole."""
@@ -237,8 +270,9 @@ class Profile:
 
     def _walked(self, aim: int, psi: Array) -> tuple[Fits, Array]:
         """Fits from the walks, and the size that r has already reached on the way to each."""
-        if np.isinf(psi).any() and self.has_pole(aim):
-            psi = psi.clip(*(self.origin[aim] + self.error[aim] * np.array([-1e8, 1e8])))
+        finite = psi.clip(*(self.origin[aim] + self.error[aim] * np.array([-_POLE, _POLE])))
+        if (finite != psi).any() and self.has_pole(aim):
+            psi = finite
         fits, least = self.guess(np.zeros(psi.size), np.full(psi.size, aim)), np.zeros(psi.size)
         sides = np.where(psi < self.origin[aim], -1, 1)
         for side in (-1, 1):
@@ -260,11 +294,13 @@ class Profile:
             return self.guess(np.zeros(1), np.array([aim]))[0], math.inf
         last, past = walk.stations[-1][[0]], walk.side * (psi - walk.psi[-1]) > 0
         end = walk.end() if walk.ended else math.nan
-        if self.has_pole(aim):  # The walks meet where the ratio is 0/0, and r is greatest there.
+        if past and self.has_pole(
+            aim
+        ):  # The walks meet where the ratio is 0/0, and r is greatest there.
             return last[0], walk.depths[-1]
         attained = walk.flat or not np.isnan(walk.turn) or np.isinf(end)
         if past and (
-            walk.depths[-1] > UNDERFLOW
+            walk.depths[-1] > (CERTAIN if np.isnan(end) else UNDERFLOW)
             or walk.side * (psi - end) > 0
             or (psi == end and not attained)
         ):

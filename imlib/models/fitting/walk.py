@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 UNDERFLOW = 38.5
 """Beyond this root a tail probability is 0 in floating point."""
 
-_STATIONS, _SETBACKS = 220, 12
+_STATIONS, _SETBACKS, _OVERSHOOTS = 220, 16, 4
 _SAMPLES = 33  # The points at which a step is checked for a turn in ψ.
 _SHORTEST = 1e-4  # In standard errors: a walk comes this close to a turn.
 _LEVEL = 1e-6  # A smaller change in ℓ is none.
@@ -51,7 +51,7 @@ class Walk:
         self.ended, self.flat, self.pole, self.turn = False, False, 0, math.nan
         self.depths = [self._depth(origin, self.psi[0])]
         self._stride, self._longest, self._setbacks = 1.0, math.inf, 0
-        self._levelling = False
+        self._levelling, self._overshoots = False, 0
 
     def __iter__(self) -> Iterator[int]:
         """The number of each station after the first, made when it is needed."""
@@ -80,7 +80,7 @@ class Walk:
         outer = first + np.searchsorted(marks[first:last], goals)
         reached, outer = outer < len(marks), np.minimum(outer, len(marks) - 1)
         inner = np.maximum(outer - 1, 0)
-        starts = Fits.joined([self._start(self.stations[i]) for i in inner])
+        starts = Fits.joined([self.profile.start_from(self.stations[i]) for i in inner])
         fits, ends = starts[np.arange(psi.size)], Fits.joined(self.stations)[outer].restarted()
         # Start where ψ is nearest its target on the line between the two stations.
         line = self.interest.along(starts.point, ends.point, self.aim, _SAMPLES)
@@ -97,7 +97,12 @@ class Walk:
                 targets = psi[again] - left * (psi[again] - origin)
                 slow = self.profile.climber.climb(slow.restarted(), targets, steps=30)
             fits[again] = slow
-        return fits, np.array(self.depths)[np.where(reached, inner, outer)]
+        # Where r hardly changes between two stations, the first can stand in for a failed fit.
+        depths = np.array(self.depths)
+        lost = reached & ~fits.level & (depths[outer] - depths[inner] < 0.01)
+        fits[lost] = Fits.joined(self.stations)[inner[lost]]
+        fits.regular &= ~lost
+        return fits, depths[np.where(reached, inner, outer)]
 
     def between(self, index: int, share: Any) -> Array:
         """ψ at a share of the way from the station before `index` to that one."""
@@ -145,7 +150,7 @@ class Walk:
             return self.side * math.inf
         end = self.turn
         if np.isnan(end) and self.interest.function is not None:
-            start = self._start(last)
+            start = self.profile.start_from(last)
             ahead = last.point + self.side * np.array([[3e2], [1e3]]) * start.frame[0, :, 0]
             near, far = space.from_search(self.interest(ahead, self.aim))
             settles = abs(far - near) <= 1e-6 * abs(near - space.from_search(np.array(self.psi[0])))
@@ -169,11 +174,9 @@ class Walk:
         inner = self.side * (psi - self.profile.centre[self.aim]) < 0
         return -size if inner and not self.pole else size
 
-    def _start(self, station: Fits) -> Fits:
-        return station.restarted() if station.regular[0] else self.profile.settled(station)
-
     def _advance(self) -> None:
-        fit, parameters = self._start(self.stations[-1]), self.profile.likelihood.parameters
+        parameters = self.profile.likelihood.parameters
+        fit = self.profile.start_from(self.stations[-1])
         path, anchor = fit.frame[0, :, 0], self.profile.anchor[[self.aim]]
         move = self.side * self._stride * path / anchor.distance((anchor.point + path)[None])[0]
         # On a log scale a step at most doubles the distance covered, to stay clear of overflow.
@@ -189,15 +192,15 @@ class Walk:
         fit.point += share * move
         psi = self.interest(fit.point, self.aim)
         if share and self._arrive(self.profile.best(fit, psi), float(psi[0]), wraps):
-            growth = 3 if self._setbacks < 3 else 1.5
+            growth = 1 if 0 < self._overshoots < _OVERSHOOTS else 3 if self._setbacks < 3 else 1.5
             self._stride = min(self._stride * (growth if share == 1 else 0.1), self._longest)
         else:
             self._stride, self._setbacks = self._stride / 4, self._setbacks + 1
         lapped = self.pole and self.side * (self.psi[-1] - self.psi[0]) > 0
         cornered = self._stride < _SHORTEST and not np.isnan(self.turn)
-        spent = self._setbacks > _SETBACKS or len(self.psi) > _STATIONS
-        self.ended = bool(self.ended or lapped or cornered or spent)
-        if self.ended and not np.isnan(self.turn):
+        stalled = (self.flat and self.interest.function) or cornered or self._setbacks > _SETBACKS
+        self.ended = bool(self.ended or lapped or stalled or len(self.psi) > _STATIONS)
+        if stalled and len(self.psi) < _STATIONS and self.depths[-1] < UNDERFLOW:
             self._jump()
 
     def _arrive(self, fit: Fits, psi: float, wraps: bool) -> bool:
@@ -207,7 +210,11 @@ class Walk:
         # Far out on a plateau, a density can be rounding error alone.
         clear = fit.noise[0] < 1e-6 + 1e3 * self.profile.top.noise[0] or depth > 10
         # If r falls, shorter steps first find how high it rose.
-        overshot = depth < reached - 0.01 and self._setbacks < 3
+        falling = depth < reached - 0.01 or (
+            depth > 0.3 and self.side * fit.slope[0] / np.sign(fit.rate[0]) > 0.01
+        )
+        overshot = bool(fit.level[0] and falling and self._overshoots < _OVERSHOOTS)
+        self._overshoots += overshot
         onward = wraps or self.side * (psi - self.psi[-1]) > 0
         if not (fit.level[0] and clear and onward) or overshot:
             self.pole = pole
@@ -220,7 +227,7 @@ class Walk:
         else:
             still = abs(fit.value[0] - last.value[0]) < _LEVEL * (1 if fit.regular[0] else 10)
             self.flat = still and self._stride > 20
-        self.ended = self.flat or bool(self.pole and depth < reached)  # That was the summit.
+        self.ended = self.flat or bool(self.pole and falling)  # That was the summit.
         self.stations.append(fit)
         self.psi.append(psi)
         self.depths.append(max(depth, reached))
@@ -260,10 +267,21 @@ class Walk:
         return values, int(np.append(np.diff(values) > 0, False).argmin())
 
     def _jump(self) -> None:
-        """After a turn, go on from any other branch that takes ψ further."""
-        line = self.profile.line[self.aim]
-        further = line[self.side * (line - self.turn) > 1e-3 * abs(self.turn - self.psi[0])]
-        if further.size:
-            psi = self.side * (self.side * further).min(keepdims=True)
-            if self._arrive(self.profile.best(self.stations[-1].restarted(), psi), psi[0], False):
-                self.ended, self._stride, self._setbacks = False, 0.1, 0
+        """Try values of ψ further on, from fresh starts, and go on from the first that differs.
+
+        Steps in the parameters stall where ψ turns, and where it tends to a limit that is not the
+        end of its range, as an ED50 does in separated data.
+        """
+        profile, last = self.profile, self.stations[-1]
+        step = abs(self.psi[-1] - self.psi[-2:][0]) or math.inf
+        distances = min(step, 0.03 * profile.error[self.aim]) * np.geomspace(1, 1e6, 30)
+        psi = self.psi[-1] + self.side * distances
+        if self.flat and not self.pole and profile.may_have_pole[self.aim]:
+            psi = np.append(psi, self.psi[0] - self.side * distances[::-1])
+        fits = profile.best(profile.guess(0 * psi, np.full(psi.size, self.aim)), psi)
+        for row in np.flatnonzero(fits.level & (np.abs(fits.value - last.value) > 100 * _LEVEL))[
+            :1
+        ]:
+            self._overshoots = _OVERSHOOTS  # It can't take shorter steps, whatever r does.
+            if self._arrive(fits[[row]], psi[row], row >= distances.size):
+                self._stride, self._setbacks, self._overshoots = 0.1, 0, 0

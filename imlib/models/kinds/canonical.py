@@ -61,7 +61,7 @@ class Canonical(Likelihood):
         eta, trials = self.features(point), self.trials
         counts = stats.poisson(np.exp(eta)) if trials is None else stats.binom(trials, expit(eta))
         (_, (family,)), arguments = split(counts)
-        return family.quantiles(arguments, rng.random((count, self.size)))
+        return family.draw(arguments, rng.random((count, self.size)))
 
     def phi(self, around: Array, step: float) -> Phi:
         return np.asarray

@@ -1,5 +1,7 @@
 """Any other model: the user's own log likelihood and, for some methods, a simulator."""
 
+import inspect
+from collections.abc import Mapping
 from functools import cached_property, partial
 from typing import Any
 
@@ -16,6 +18,9 @@ from imlib.models.likelihood import Likelihood, Phi, Simulated, require_size, sl
 _SKOVGAARD_SETS = 2_000
 """The data sets behind r*. They leave it an error of about 0.01."""
 
+_MISMATCH = 0.15
+"""The most that the mean score may be, in standard deviations: nearly 7 standard errors."""
+
 
 class Custom(Likelihood):
     """``loglik(y, **parameters)``, which may give terms to be summed; ``simulate(rng, ...)``."""
@@ -23,9 +28,14 @@ class Custom(Likelihood):
     def __init__(
         self, parameters: Parameters, data: Any, loglik: Any, simulate: Any, nan_policy: str
     ) -> None:
-        for name, function in ("loglik", loglik), ("simulate", simulate or loglik):
-            if not callable(function):
-                raise ValueError(f"{name} must be a function, but it is {function!r}")
+        _require_signature("loglik", loglik, "data", parameters.names)
+        if simulate is not None:
+            _require_signature("simulate", simulate, "rng", parameters.names)
+        if isinstance(data, Mapping) or hasattr(data, "columns"):
+            raise ValueError(
+                "data must be an array of the responses, which loglik is given. Let loglik refer "
+                "to the other columns itself"
+            )
         if nan_policy != "raise":
             raise ValueError(
                 "nan_policy must be 'raise' with loglik, which alone knows what to omit"
@@ -76,7 +86,13 @@ class Custom(Likelihood):
         """Skovgaard's: the covariance of ℓ(θ) with the score, over data simulated at the top."""
         sets = self.simulate(around[0], np.random.default_rng(0), _SKOVGAARD_SETS)
         scores = slopes(self._on_each(around, sets), step)
-        scores -= scores.mean(axis=1, keepdims=True)
+        means = scores.mean(axis=1, keepdims=True)
+        if (np.abs(means) > _MISMATCH * scores.std(axis=1, keepdims=True)).any():
+            raise ValueError(
+                "simulate and loglik must describe the same model, but the slope of loglik is not "
+                "0 on average over the simulated data"
+            )
+        scores -= means
         return lambda points: self._on_each(points, sets) @ scores.T
 
     def features(self, points: Array) -> Array:
@@ -90,6 +106,17 @@ class Custom(Likelihood):
     def confirm(self, points: Array) -> bool:
         return self._observed.confirm_at(points)
 
+    def fault(self) -> str:
+        return "Check too that loglik is the log likelihood itself, and not its negative"
+
     def _on_each(self, points: Array, sets: Array) -> Array:
         data = Simulated(sets, np.arange(len(sets)))
         return np.array([self.loglik(np.tile(point, (len(sets), 1)), data) for point in points])
+
+
+def _require_signature(role: str, function: Any, first: str, names: list[str]) -> None:
+    try:
+        inspect.signature(function).bind(None, **dict.fromkeys(names))
+    except TypeError as error:
+        wanted = ", ".join([first, *names])
+        raise ValueError(f"{role} must be a function of ({wanted}), but: {error}") from None

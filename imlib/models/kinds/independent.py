@@ -91,13 +91,13 @@ class Independent(Likelihood):
         for family, columns in zip(form[1], self.columns, strict=True):
             yield family, arrays[first : (first := first + len(family.keywords))], columns
 
-    def quantiles(self, point: Array, shares: Array) -> Array:
-        """The observations at these values of their distribution functions."""
-        found = [family.quantiles(given, shares[..., at]) for family, given, at in self.at(point)]
+    def draw(self, point: Array, shares: Array) -> Array:
+        """Observations from uniform `shares`."""
+        found = [family.draw(given, shares[..., at]) for family, given, at in self.at(point)]
         return np.where(self.weights > 0, np.concatenate(found, axis=-1), 0)
 
     def simulate(self, point: Array, rng: np.random.Generator, count: int) -> Array:
-        return self.quantiles(point, rng.random((count, int(self.weights.max()), 1, self.size)))
+        return self.draw(point, rng.random((count, int(self.weights.max()), 1, self.size)))
 
     def phi(self, around: Array, step: float) -> Tangent:
         return Tangent(self, self.tangent_parts(around, step))
@@ -132,7 +132,7 @@ class Independent(Likelihood):
             found = self.each(points, lambda family, given, at, _: family.call("cdf", given, y[at]))
             return found[:, self.weights > 0]
 
-        return np.hstack(list(map(chances, self.quantiles(points[0], shares))))
+        return np.hstack(list(map(chances, self.draw(points[0], shares))))
 
     def confirm(self, points: Array) -> bool:
         read = self._reader(self._weighted(None))

@@ -1,6 +1,5 @@
 """Dependent observations: a model that returns `stats.multivariate_normal`."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -38,10 +37,12 @@ class JointNormal(Likelihood):
     @property
     def cost(self) -> float:
         side = self.kept.size
-        return 400 + self.size + side**2 / 2 + side**3 / 1000 + self.function.overhead
+        return 100 + self.size + side**2 / 2 + side**3 / 1000 + self.function.overhead
 
     def loglik(self, points: Array, data: Simulated | None = None) -> Array:
-        return self.function(points, self._density(data), 1, self.dimension**2)[:, 0]
+        return self.function(points, self._density(data), 1, self.dimension**2 // 4 + self.size)[
+            :, 0
+        ]
 
     def simulate(self, point: Array, rng: np.random.Generator, count: int) -> Array:
         (mean,), (covariance,) = self._moments(point[None])
@@ -49,17 +50,15 @@ class JointNormal(Likelihood):
 
     def phi(self, around: Array, step: float) -> Phi:
         """Skovgaard's: the covariance of ℓ(θ) with the score at the maximum, by trace formulas."""
-        from scipy.linalg import cho_solve
-
         means, covariances = self._moments(around)
         mean_slopes, covariance_slopes = slopes(means, step), slopes(covariances, step)
 
-        def one(mean: Array, factor: Array, _: int) -> Array:
-            precision = cho_solve((factor, True), np.eye(len(factor)), check_finite=False)
-            traces = np.tensordot(covariance_slopes, precision)
-            return mean_slopes @ precision @ (mean - means[0]) - traces / 2
+        def read(_: Any, arrays: list[Any], rows: slice) -> Array:
+            mean, covariance = self._marginal(arrays, rows)
+            precision = np.linalg.inv(covariance)
+            shifts = (precision @ (mean - means[0])[..., None])[..., 0] @ mean_slopes.T
+            return shifts - np.tensordot(precision, covariance_slopes.T, ([1, 2], [0, 1])) / 2
 
-        read = self._reader(one)
         return lambda points: self.function(points, read, points.shape[1], self.dimension**2)
 
     def features(self, points: Array) -> Array:
@@ -71,31 +70,21 @@ class JointNormal(Likelihood):
         return self.function.confirm(points, self._density(None), 1, self.dimension**2)
 
     def _density(self, data: Simulated | None) -> Reader:
-        from scipy.linalg.lapack import dtrtrs
-
-        def one(mean: Array, factor: Array, row: int) -> float:
-            y = self.y if data is None else data.sets[data.owners[row]]
-            whitened = dtrtrs(factor, (y - mean).T, lower=True)[0]
-            return -len(y) * np.log(factor.diagonal()).sum() - np.vdot(whitened, whitened) / 2
-
-        return self._reader(one)
-
-    def _reader(self, one: Callable[[Array, Array, int], Any]) -> Reader:
-        """Read ``one(mean, Cholesky factor, row)``; NaN where there is no such factor."""
-        from scipy.linalg.lapack import dpotrf
-
         def read(_: Any, arrays: list[Any], rows: slice) -> Array:
-            found = []
-            moments = self._marginal(arrays, rows.stop - rows.start)
-            for row, (mean, covariance) in enumerate(zip(*moments, strict=True), rows.start):
-                factor, failed = dpotrf(covariance, lower=True)
-                found.append(one(mean, factor * np.nan if failed else factor, row))
-            return np.reshape(found, (len(found), -1))
+            mean, covariance = self._marginal(arrays, rows)
+            y = self.y if data is None else data.sets[data.owners[rows]]
+            factor, whitened = _cholesky(covariance), y - mean[:, None]
+            pivots = factor.diagonal(0, 1, 2)
+            for i in range(self.kept.size):  # Forward substitution, which NumPy can't batch.
+                whitened[..., i] -= np.vecdot(whitened[..., :i], factor[:, None, i, :i])
+                whitened[..., i] /= pivots[:, i, None]
+            squares = np.vecdot(whitened, whitened).sum(axis=1, keepdims=True)
+            return -len(self.y) * np.log(pivots).sum(axis=1, keepdims=True) - squares / 2
 
         return read
 
-    def _marginal(self, arrays: list[Any], count: int) -> tuple[Array, Array]:
-        side = self.dimension
+    def _marginal(self, arrays: list[Any], rows: slice) -> tuple[Array, Array]:
+        side, count = self.dimension, rows.stop - rows.start
         mean = np.broadcast_to(arrays[0], (count, side))
         covariance = np.broadcast_to(arrays[1], (count, side, side))
         if self.kept.size == side:
@@ -106,8 +95,18 @@ class JointNormal(Likelihood):
         side = self.kept.size
 
         def read(_: Any, arrays: list[Any], rows: slice) -> Array:
-            mean, covariance = self._marginal(arrays, rows.stop - rows.start)
+            mean, covariance = self._marginal(arrays, rows)
             return np.hstack([mean, covariance.reshape(len(mean), -1)])
 
         found = self.function(points, read, side + side**2, self.dimension**2)
         return found[:, :side], found[:, side:].reshape(-1, side, side)
+
+
+def _cholesky(matrices: Array) -> Array:
+    """Each matrix's factor, or NaN if it has none."""
+    try:
+        return np.linalg.cholesky(matrices)
+    except np.linalg.LinAlgError:
+        if len(matrices) == 1:
+            return matrices * np.nan
+        return np.concatenate([_cholesky(half) for half in np.array_split(matrices, 2)])

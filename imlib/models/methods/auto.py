@@ -12,7 +12,7 @@ from imlib.models.fitting.maximum import Maximum
 from imlib.models.fitting.newton import Climber
 from imlib.models.fitting.profile import Profile
 from imlib.models.likelihood import Likelihood
-from imlib.models.methods.likelihood_root import Root
+from imlib.models.methods.first_order import Root
 from imlib.models.methods.method import LikelihoodBound, Method
 from imlib.models.methods.modified_root import ModifiedRoot, frequentist_q
 from imlib.models.methods.profile_im import ProfileIM

@@ -16,7 +16,7 @@ from imlib.models.fitting.fits import Fits
 from imlib.models.fitting.profile import Profile
 from imlib.models.fitting.walk import UNDERFLOW
 from imlib.models.likelihood import Likelihood, Phi
-from imlib.models.methods.likelihood_root import LogQ, Root
+from imlib.models.methods.first_order import LogQ, Root
 from imlib.models.methods.method import USUAL
 
 _ADVICE = ". The default, method='auto', gives an answer"
@@ -83,6 +83,8 @@ class ModifiedRoot(Root):
             checks.require(False, self.failure(aims[sound.argmin()]))
 
     def failure(self, aim: int) -> str:
+        if self.hold:
+            return super().failure(aim)
         return f"{self.causes[aim] or self._cause(aim)}, so r* doesn't apply{_ADVICE}"
 
     def held_beyond(self, aim: int) -> list[float]:

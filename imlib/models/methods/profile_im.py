@@ -1,11 +1,10 @@
 """The tail of r at its worst case over the nuisance parameters, for any model that simulates.
 
 The search is costly, and its result changes slowly with ψ. So it is made only at *nodes*, the
-values of ψ where r is a multiple of ¼, and z-scores are interpolated in r between them. Every
+values of ψ where r takes certain values, and z-scores are interpolated in r between them. Every
 simulation uses the same random numbers.
 """
 
-import math
 from functools import partial
 from typing import NamedTuple
 
@@ -13,16 +12,19 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from imlib.core.checks import Array, Seed
+from imlib.core.progress import progress
 from imlib.core.search import Rows
 from imlib.im.worst_case import simulated_tail
 from imlib.models.fitting.fits import Fits
 from imlib.models.fitting.newton import Climber
-from imlib.models.methods.likelihood_root import Root
+from imlib.models.methods.first_order import Root
 from imlib.models.methods.method import Calibrated
 from imlib.models.methods.refits import fit_near, simulated_roots
 from imlib.models.methods.simulation import Simulation
 
-_SPACING = 0.25
+_SIZES = [0.8, 1.4, 1.7, 2.0, 2.3, 2.6, 3.0, 3.5, 4.2, 5.2, 7, 10, 15, 25, 40]
+_ROOTS = np.array([*np.negative(_SIZES[::-1]), 0, *_SIZES])
+"""The values of r at the nodes. They are closest together where the usual limits fall."""
 
 
 class Node(NamedTuple):
@@ -47,26 +49,24 @@ class ProfileIM(Calibrated):
     def zscores(self, psi: Array, aims: Rows) -> tuple[Array, Array]:
         roots, laps = self._roots(psi, aims)
         found = np.array([roots, roots])
-        for row in np.flatnonzero(np.isfinite(roots)):
-            below = math.floor(roots[row] / _SPACING)
-            first, second = (self._node(aims[row], below + step) for step in (0, 1))
+        places = np.searchsorted(_ROOTS, roots).clip(1, _ROOTS.size - 1)
+        for row in progress(np.flatnonzero(np.isfinite(roots)), "values"):
+            first, second = (self._node(aims[row], places[row] - step) for step in (1, 0))
             share = np.clip((roots[row] - first.root) / (second.root - first.root + 1e-12), 0, 1)
             found[:, row] = first.zscores + share * (second.zscores - first.zscores)
         at_most, below = np.where(laps, -found[::-1], found)
         return at_most, below
 
     def limits(self, z: Array, sides: Rows, aims: Rows) -> Array:
-        depths = np.array(list(map(self._depth, z, sides, aims)))
+        depths = np.array(list(map(self._depth, progress(z, "limits"), sides, aims)))
         return self.root.limits(-depths, sides, aims)
 
     def locate(self, psi: Array, aims: Rows) -> tuple[dict[str, Array], Array, Array]:
         """The worst nuisance parameters at the nearest node; the tail, and its standard error."""
         interest, parameters = self.profile.interest, self.profile.likelihood.parameters
         psi = interest.space.to_search(psi)
-        roots = np.clip(self._roots(psi, aims)[0], -8, 8)
-        points = [
-            self._node(aim, round(r / _SPACING)).point for aim, r in zip(aims, roots, strict=True)
-        ]
+        places = np.abs(self._roots(psi, aims)[0].clip(-7, 7) - _ROOTS[:, None]).argmin(axis=0)
+        points = [node.point for node in map(self._node, aims, places)]
         values = np.transpose([[*parameters.numbers(point).values()] for point in points])
         nuisance = dict(zip(parameters.labels, values, strict=True))
         nuisance.pop(interest.name if interest.function is None else "", None)
@@ -86,23 +86,21 @@ class ProfileIM(Calibrated):
         """The size of r on one side at which the tail is Φ(z)."""
 
         def at(place: int) -> tuple[float, float]:
-            node = self._node(aim, -side * place)
+            node = self._node(aim, place if side < 0 else _ROOTS.size - 1 - place)
             return -side * node.root, z - (node.zscores[0] if side > 0 else -node.zscores[1])
 
         # Neighbouring nodes are sought between which the excess stops being negative.
-        place, inner, outer = round(-z / _SPACING), -math.inf, math.inf
+        guess, inner, outer = -z, -1, _ROOTS.size
         while outer - inner > 1:
+            place = int(np.clip(np.abs(_ROOTS - guess).argmin(), inner + 1, outer - 1))
             depth, excess = at(place)
-            if excess < 0 and depth < (place - 0.1) * _SPACING:
-                return place * _SPACING  # r has levelled off, so the limit is the end of the range.
+            if excess < 0 and depth < _ROOTS[place] - 0.01:
+                return _ROOTS[place]  # r has levelled off, so the limit is the end of the range.
             inner, outer = (place, outer) if excess < 0 else (inner, place)
-            guess = place - excess / _SPACING
-            place = int(
-                np.clip(math.ceil(guess) if excess < 0 else math.floor(guess), inner + 1, outer - 1)
-            )
-            if abs(place) * _SPACING > 40:
-                return place * _SPACING
-        (near, short), (far, over) = at(int(inner)), at(int(outer))
+            guess = depth - excess
+        if inner < 0 or outer == _ROOTS.size:
+            return _ROOTS[place]
+        (near, short), (far, over) = at(inner), at(outer)
         return near + (far - near) * short / (short - over)
 
     def _node(self, aim: int, place: int) -> Node:
@@ -111,13 +109,11 @@ class ProfileIM(Calibrated):
         return self._nodes[aim, place]
 
     def _search(self, aim: int, place: int) -> Node:
-        profile, sign = self.profile, 1 if place >= 0 else -1
-        (psi,) = self.root.limits(
-            np.array([-abs(place) * _SPACING]), np.array([-sign]), np.array([aim])
-        )
+        profile, size, sign = self.profile, abs(_ROOTS[place]), 1 if _ROOTS[place] >= 0 else -1
+        (psi,) = self.root.limits(np.array([-size]), np.array([-sign]), np.array([aim]))
         root, fit, psi = fit_near(profile, psi, aim)
-        root = sign * min(abs(root), abs(place) * _SPACING)
-        start = fit.restarted() if fit.regular[0] else profile.settled(fit)
+        root = sign * min(abs(root), size)
+        start = profile.start_from(fit)
         project = partial(_onto, profile.climber, start, psi)
         start.point = project(start.point)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from imlib.core.blocks import blocks
 from imlib.core.checks import Array, Seed
+from imlib.core.progress import progress
 from imlib.core.search import Rows
 from imlib.core.significance import Significance
 from imlib.likelihood.bootstrap import bootstrap
@@ -14,7 +15,7 @@ from imlib.likelihood.roots import signed_root
 from imlib.models.fitting.fits import Fits
 from imlib.models.fitting.newton import Climber
 from imlib.models.fitting.profile import Profile
-from imlib.models.methods.likelihood_root import Root, crossing
+from imlib.models.methods.first_order import Root, crossing
 from imlib.models.methods.method import Calibrated
 
 _TOLERANCE = 2e-3
@@ -45,7 +46,8 @@ def drops(
         if free.frame.shape[2] < anchor.frame.shape[2]:
             free = Fits.starting(free.point, anchor.frame)
         # From a ψ that is all but on its bound, the free fit could not get away.
-        stranded = likelihood.parameters.spans(free.frame).max(axis=1) > 10
+        offsets = (free.point - anchor.point)[..., None]
+        stranded = likelihood.parameters.spans(np.dstack([free.frame, offsets / 2])).max(1) > 10
         free[stranded] = anchor[np.zeros(stranded.sum(), int)]
         free = _refit(Climber(likelihood, None, data[rows]), free, None, anchor)
         drop[rows] = np.where(held.level & free.level, free.value - held.value, np.nan)
@@ -120,7 +122,7 @@ class Bootstrap(Calibrated):
 
             return crossing(self.profile, zscore, aim, z * side, 2e-3)
 
-        return np.array(list(map(one, z, sides, aims)))
+        return np.array(list(map(one, progress(z, "limits"), sides, aims)))
 
     def _roots(self, psi: float, rng: np.random.Generator, count: int, aim: int) -> Array:
         observed, fit, psi = fit_near(self.profile, psi, aim)

@@ -17,7 +17,7 @@ from imlib.models.likelihood import Likelihood
 
 Projection: TypeAlias = Callable[[Array], Array]
 Statistic: TypeAlias = Callable[[Array, Fits], Array]
-"""``statistic(data, starts)`` refits each data set from its own start. It is NaN where that fails."""
+"""``statistic(data, starts)`` refits each data set from its own start; NaN where that fails."""
 
 MAX_WORK = 2e10
 """The most `work` in one search: about ten minutes."""

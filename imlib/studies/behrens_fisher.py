@@ -1,4 +1,4 @@
-"""The Behrens–Fisher problem (Martin and Liu's §5.2.1): coverage and length without simulation.
+"""Behrens–Fisher coverage and length, without simulation. Serves `paper/6` and `sharper_intervals`.
 
 Every method's interval is x̄ − ȳ plus or minus the estimated standard error times a multiplier,
 which depends on the data only through the ratio of the two sample variances. Given that ratio,
@@ -8,25 +8,16 @@ integral over the log of the ratio.
 Throughout, ξ is the first sample's share of the variance of x̄ − ȳ, and that variance is 1.
 """
 
-from collections.abc import Iterable
-from itertools import product
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, log_expit, logit, poch, softmax, stdtr
 
-from imlib.core import checks
 from imlib.core.checks import Array
-from imlib.core.inference import Inference
-from imlib.core.student import student
-from imlib.core.table import Table
-from imlib.problems.difference_of_means import METHODS, Summary, summarise
+from imlib.problems.difference_of_means import METHODS, Summary
 
 Sizes: TypeAlias = tuple[int, int]
-
-MAX_SIZE = 10_000
-MAX_WEIGHTS = 1_000
 
 # At these log odds, ξ gives the results of its limit 0 or 1 to about 1e-8.
 _LIMIT = 50.0
@@ -40,35 +31,6 @@ class Performance(NamedTuple):
     length: Array
 
 
-def weight(sigmas: tuple[float, float], sizes: Sizes) -> float:
-    """The ξ that makes (5.6) true.
-
-    Examples
-    --------
-    >>> weight((3, 1), (3, 1)), printed_weight((3, 1), (3, 1))
-    (0.75, 0.0357...)
-    """
-    return 1 / (1 + sizes[0] * sigmas[1] ** 2 / (sizes[1] * sigmas[0] ** 2))
-
-
-def printed_weight(sigmas: tuple[float, float], sizes: Sizes) -> float:
-    """ξ as §5.2.1 prints it, with the two standard deviations exchanged."""
-    return weight((sigmas[1], sigmas[0]), sizes)
-
-
-def simulate(rng: np.random.Generator, size: int, sizes: Sizes, xi: float) -> tuple[Array, Array]:
-    """Pairs of samples with ψ = 0, one pair to a row, for `imlib.coverage`."""
-    x = rng.normal(0, np.sqrt(sizes[0] * xi), (size, sizes[0]))
-    return x, rng.normal(0, np.sqrt(sizes[1] * (1 - xi)), (size, sizes[1]))
-
-
-def with_stand_in(x: ArrayLike, y: ArrayLike, df: float) -> Inference:
-    """The IM (5.2) for rows of data, with t on any `df` in the place of Hsu's bound."""
-    data = summarise(x, y, axis=-1, nan_policy="raise")
-    significance = student(data.estimate, data.error, checks.values("df", df, "positive"))
-    return Inference(significance, target="Difference of means", method="t", guarantee="none")
-
-
 def pivot_cdf(z: ArrayLike, sizes: Sizes, xi: float) -> Array:
     """The distribution function of Z₁(ξ) in (5.6).
 
@@ -80,7 +42,7 @@ def pivot_cdf(z: ArrayLike, sizes: Sizes, xi: float) -> Array:
     [0.5, 0.75]
     """
     rule = _Quadrature(sizes, xi)
-    return 1 - rule.tail(checks.values("z", z, "number")[..., None, None])[..., 0]
+    return 1 - rule.tail(np.asarray(z)[..., None, None])[..., 0]
 
 
 def performance(method: str, sizes: Sizes, xi: ArrayLike, level: float = 0.95) -> Performance:
@@ -95,8 +57,8 @@ def performance(method: str, sizes: Sizes, xi: ArrayLike, level: float = 0.95) -
     >>> print(f"{performance('welch', (2, 20), weights()).two_sided.min():.3f}")
     0.877
     """
-    build, _ = METHODS[checks.choice("method", method, METHODS)]
-    rule, alpha = _Quadrature(sizes, xi), 1 - checks.level(level)
+    build, _ = METHODS[method]
+    rule, alpha = _Quadrature(sizes, xi), 1 - level
     ones = np.ones(rule.log_odds.shape)
     errors = np.sqrt(expit([rule.log_odds, -rule.log_odds]))
     data = Summary(0 * ones, ones, errors[0], errors[1], sizes[0] * ones, sizes[1] * ones)
@@ -111,28 +73,6 @@ def weights(count: int = 41) -> Array:
     return np.sin(np.linspace(0, np.pi / 2, count)) ** 2
 
 
-def length_ratio(sizes: Sizes, xi: ArrayLike = 0.5, level: float = 0.95) -> Array:
-    """The profile IM's mean length over Hsu and Scheffé's.
-
-    Examples
-    --------
-    >>> print(f"{length_ratio((2, 20)):.2f}")
-    0.60
-    """
-    sharper, paper = (performance(method, sizes, xi, level) for method in ("profile_im", "im"))
-    return sharper.length / paper.length
-
-
-def lowest_coverage(method: str, pairs: Iterable[Sizes], levels: Iterable[float]) -> Table:
-    """A method's lowest coverage over ξ, limits included, for each pair of sizes and level."""
-    rows = []
-    for sizes, level in product(pairs, levels):
-        found = performance(method, sizes, weights(), level)
-        lowest = {"two_sided": found.two_sided.min(), "one_sided": found.one_sided.min()}
-        rows.append({"sizes": str(sizes), "level": level, **lowest})
-    return Table(rows, formats={"two_sided": ".5f", "one_sided": ".5f"})
-
-
 class _Quadrature:
     """The trapezoidal rule over the log odds of the estimated ξ, with one row for each true ξ.
 
@@ -140,11 +80,7 @@ class _Quadrature:
     """
 
     def __init__(self, sizes: Sizes, xi: ArrayLike) -> None:
-        pair = checks.pair("sizes", sizes, "(n1, n2)")
-        df1, df2 = (checks.whole("sizes", size, 2, MAX_SIZE) - 1 for size in pair)
-        xi = checks.values("xi", xi)
-        checks.require_values((xi >= 0) & (xi <= 1), "xi", xi, "from 0 to 1")
-        checks.require_size("xi", xi.size, MAX_WEIGHTS)
+        df1, df2 = sizes[0] - 1, sizes[1] - 1
         true = logit(xi).clip(-_LIMIT, _LIMIT).reshape(-1, 1)
         # The log of an F ratio has a normal centre and exponential tails.
         deviation = np.sqrt(2 / df1 + 2 / df2)

@@ -1,21 +1,19 @@
-"""The gamma mean's methods under study: Figure 2, coverage and length.
+"""Figure 2, coverage and length for a gamma mean. Serves `paper/7` and `sharper_intervals`.
 
 Everything is in terms of the paper's two statistics at the true mean, V₁ = log(mean/ψ) and the
 dispersion V₂, written u and v. They are independent, and every method's score rises with u. So
 P(score ≤ z) is a gamma probability given v, and one quadrature over v gives it with no simulation.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from imlib.core import checks
-from imlib.core.checks import Array, Seed
+from imlib.core.checks import Array
 from imlib.core.search import Rows, find_crossing
-from imlib.core.table import Table
 from imlib.likelihood.roots import rstar
 from imlib.problems.gamma_mean.bound import adjusted_shape, bound_zscore, stretch
 from imlib.problems.gamma_mean.conditional import conditional_zscore
@@ -35,24 +33,8 @@ ZScore: TypeAlias = Callable[[Array, Rows], Array]
 SCORES = ("im", "profile_im", "r", "rstar", "pivot", "plain_pivot", "plain_im")
 """The methods, then Z₁ with κ*, Z₁ with plain κ, and the latter referred to Student's t."""
 
-MAX_SIZE = 10_000
 # The quadrature leaves out about exp(-_DEPTH) of the distribution of v.
 _DEPTH = 36.0
-
-
-def draw(rng: Seed, count: int, size: int, shape: float) -> tuple[Array, Array]:
-    """u and v for `count` gamma samples of mean 1, from logs so that no shape underflows.
-
-    Examples
-    --------
-    >>> u, v = draw(1, 10_000, 5, 1e-9)
-    >>> round(float(2 * 5 * 1e-9 * v.mean()))  # the mean of χ² with 2n - 2 degrees of freedom
-    8
-    """
-    rng, cells = checks.generator(rng), (count, size)
-    logs = np.log(rng.gamma(shape + 1, 1 / shape, cells)) - rng.exponential(1 / shape, cells)
-    u = special.logsumexp(logs, axis=-1) - np.log(size)
-    return u, expm1mx(logs - u[:, None]).mean(axis=-1)
 
 
 def zscore(method: str, u: ArrayLike, v: ArrayLike, size: int) -> Array:
@@ -63,7 +45,7 @@ def zscore(method: str, u: ArrayLike, v: ArrayLike, size: int) -> Array:
     >>> zscore("profile_im", [-1.0, 0.0, 1.0], 0.3, 5).round(3).tolist()
     [-1.674, 0.117, 2.445]
     """
-    u, v = np.broadcast_arrays(checks.values("u", u), checks.values("v", v, "positive"))
+    u, v = np.broadcast_arrays(np.asarray(u, float), v)
     with np.errstate(all="ignore"):
         return _zscore(method, v.ravel(), size)(u.ravel(), np.arange(u.size)).reshape(u.shape)
 
@@ -83,8 +65,8 @@ def distribution(method: str, z: ArrayLike, size: int, shapes: ArrayLike) -> Arr
 
 def bound(z: ArrayLike, size: int) -> Array:
     """G(z), the distribution function of the bound (5.7)."""
-    n = _size(size)
-    return special.ndtr(bound_zscore(checks.values("z", z), n, stretch(n)))
+    n = np.array(size, float)
+    return special.ndtr(bound_zscore(np.asarray(z), n, stretch(n)))
 
 
 def misses(method: str, tails: ArrayLike, size: int, shapes: ArrayLike) -> tuple[Array, Array]:
@@ -99,33 +81,9 @@ def misses(method: str, tails: ArrayLike, size: int, shapes: ArrayLike) -> tuple
     >>> upper.ravel().round(6).tolist()
     [0.025, 0.025, 0.025]
     """
-    z = special.ndtri([checks.level(tail, "tails") for tail in np.ravel(tails)])
+    z = special.ndtri(np.ravel(tails))
     below, above = _tails(method, np.concatenate([z, -z]), size, shapes)
     return below[:, : z.size], above[:, z.size :]
-
-
-def bound_check(sizes: Iterable[int]) -> Table:
-    """From which level the paper's IM covers at every shape, and its worst shortfall below that.
-
-    Levels go in steps of 0.01 (0.02 for intervals), and one-sided ones from ½ up. Shapes run from
-    1e-9 to 1e9, which are as good as the limits.
-    """
-    tails, rows = np.linspace(0.01, 0.5, 50), []
-    for size in sizes:
-        shapes = np.concatenate([[1e-9], np.geomspace(1e-2 / size, 1e3, 24), [1e9]])
-        upper, lower = misses("im", tails, size, shapes)
-        row: dict[str, float] = {"n": size}
-        for name, missed, nominal in (
-            ("interval", upper + lower, 2 * tails),
-            ("upper limit", upper, tails),
-            ("lower limit", lower, tails),
-        ):
-            shortfall = (missed - nominal).max(axis=0)
-            row[f"{name} holds from"] = 1 - nominal[np.cumsum(shortfall > 1e-10) == 0].max()
-            row[f"{name} shortfall"] = max(shortfall.max(), 0.0)
-        rows.append(row)
-    formats = {name: ".4f" if "shortfall" in name else ".2f" for name in rows[0] if name != "n"}
-    return Table(rows, formats=formats)
 
 
 @np.errstate(all="ignore")
@@ -139,12 +97,12 @@ def median_length(method: str, size: int, shape: float, level: float = 0.95) -> 
     >>> round(median_length("profile_im", 2, 1.0) / median_length("im", 2, 1.0), 2)
     0.3
     """
-    n, true_shape = _size(size), _shapes(shape)[0]
+    n, true_shape = np.array(size, float), np.array(shape, float)
     log_v = np.linspace(*dispersion_range(true_shape, n, _DEPTH), 8001)
     v = np.exp(
         quantiles((np.arange(101) + 0.5) / 101, log_v, dispersion_weights(log_v, true_shape, n))
     )
-    z = special.ndtri((1 - checks.level(level)) / 2) * np.array([1, -1])
+    z = special.ndtri((1 - level) / 2) * np.array([1, -1])
     return float(np.median(np.diff(_crossing(_zscore(method, v, size), z, _error(v, n)))))
 
 
@@ -160,20 +118,10 @@ def conditional_density(u: ArrayLike, total: float, size: int) -> Array:
     >>> conditional_density([-2.0, -0.5, 0.0, 0.5], 0.5, 5).round(3).tolist()
     [0.0, 0.719, 1.0, 0.619]
     """
-    n, d = _size(size), checks.values("total", total, "positive")
-    v = d - expm1mx(checks.values("u", u))
+    n, d = np.array(size, float), np.array(total)
+    v = d - expm1mx(np.asarray(u, float))
     ratio = log_density_ratio(np.where(v > 0, v, d), d, n, kernel_table(float(n)))
     return np.where(v > 0, np.exp(ratio), 0.0)
-
-
-def _shapes(shapes: ArrayLike) -> Array:
-    found = np.ravel(checks.values("shapes", shapes))
-    checks.require_values((found >= 1e-9) & (found <= 1e12), "shapes", found, "from 1e-9 to 1e12")
-    return found
-
-
-def _size(size: int) -> Array:
-    return np.array(float(checks.whole("size", size, 2, MAX_SIZE)))
 
 
 def _error(v: Array, n: Array) -> Array:
@@ -182,8 +130,8 @@ def _error(v: Array, n: Array) -> Array:
 
 def _zscore(method: str, v: Array, size: int) -> ZScore:
     """The score as a function of u and of which rows of v it goes with."""
-    n = np.full(v.shape, _size(size))
-    if checks.choice("method", method, SCORES) == "profile_im":
+    n = np.full(v.shape, float(size))
+    if method == "profile_im":
         conditional = conditional_zscore(n)
         return lambda u, rows: conditional(u, v[rows], n[rows])
     if method == "r":
@@ -193,7 +141,7 @@ def _zscore(method: str, v: Array, size: int) -> ZScore:
     total = size * adjusted_shape(v, n)[0 if method.startswith("plain") else 2]
     if method.endswith("pivot"):
         return lambda u, rows: gamma_zscore(u, total[rows])
-    scale = stretch(_size(size)) if method == "im" else np.array(1.0)
+    scale = stretch(np.array(size, float)) if method == "im" else np.array(1.0)
     return lambda u, rows: bound_zscore(gamma_zscore(u, total[rows]), n[rows], scale)
 
 
@@ -210,8 +158,8 @@ def _crossing(function: ZScore, z: Array, error: Array) -> Array:
 @np.errstate(all="ignore")
 def _tails(method: str, z: ArrayLike, size: int, shapes: ArrayLike) -> tuple[Array, Array]:
     """P(score ≤ z) and P(score > z), each accurate when it is small."""
-    n, z = _size(size), np.atleast_1d(checks.values("z", z))
-    shapes = _shapes(shapes)[:, None]
+    n, z = np.array(size, float), np.atleast_1d(np.asarray(z, float))
+    shapes = np.asarray(shapes, float).reshape(-1, 1)
     low, high = dispersion_range(shapes, n, _DEPTH)
     log_v = np.arange(low.min(), high.max(), min(0.3, 0.6 / np.sqrt(size)))
     v, weights = np.exp(log_v), dispersion_weights(log_v, shapes, n)

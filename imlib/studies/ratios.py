@@ -1,19 +1,13 @@
-"""The Fieller–Creasy problem (Martin and Liu, §4.2): X₁ ~ N(ψξ, 1) and X₂ ~ N(ξ, 1)."""
-
-from collections.abc import Sequence
+"""Two rivals to Fieller, for X₁ ~ N(ψξ, 1) and X₂ ~ N(ξ, 1). Serves `paper/4`."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri, owens_t
 
-from imlib.core import checks
-from imlib.core.checks import Array, Seed
+from imlib.core.checks import Array
 from imlib.core.inference import Inference
 from imlib.core.significance import Significance
 from imlib.core.student import student
-from imlib.coverage.result import Coverage
-from imlib.coverage.study import coverage
-from imlib.problems.ratio import ratio_of_estimates
 
 
 def creasy(x1: ArrayLike, x2: ArrayLike) -> Inference:
@@ -29,7 +23,7 @@ def creasy(x1: ArrayLike, x2: ArrayLike) -> Inference:
     >>> creasy(0, 0).interval()
     [-12.706, 12.706]
     """
-    x1, x2 = checks.broadcast(x1=checks.values("x1", x1), x2=checks.values("x2", x2))
+    x1, x2 = np.asarray(x1, float), np.asarray(x2, float)
     # The distribution is continuous at x₂ = 0, where its formula divides by zero.
     x2 = np.where(np.abs(x2) < 1e-100, 1e-100, x2)
     start = x1 * x2 / (1 + x2**2)
@@ -54,32 +48,6 @@ def delta_method(x1: ArrayLike, x2: ArrayLike) -> Inference:
     >>> delta_method(3, 5).interval()
     [0.14286, 1.0571]
     """
-    x1, x2 = checks.broadcast(x1=checks.values("x1", x1), x2=checks.values("x2", x2))
-    checks.require_values(x2 != 0, "x2", x2, "other than 0")
-    significance = student(x1 / x2, np.hypot(1, x1 / x2) / np.abs(x2))
+    estimate = np.divide(x1, x2)
+    significance = student(estimate, np.hypot(1, estimate) / np.abs(x2))
     return Inference(significance, target="Ratio", method="wald", guarantee="approximate")
-
-
-def coverage_study(
-    psi: float, denominators: Sequence[float], n_resamples: int = 10_000, rng: Seed = None
-) -> Coverage:
-    """The 95% coverage of "im" (Fieller), "bayes" (Creasy) and "wald" at each mean ξ of X₂.
-
-    Examples
-    --------
-    >>> study = coverage_study(10, [0.01], rng=1)
-    >>> [study[method].two_sided.round(1).item() for method in ("bayes", "wald")]
-    [0.7, 0.3]
-    """
-    return coverage(
-        lambda rng, size, xi: tuple(rng.normal([psi * xi, xi], 1, (size, 2)).T),
-        {
-            "im": lambda x: ratio_of_estimates(*x),
-            "bayes": lambda x: creasy(*x),
-            "wald": lambda x: delta_method(*x),
-        },
-        truth=psi,
-        grid=denominators,
-        n_resamples=n_resamples,
-        rng=rng,
-    )

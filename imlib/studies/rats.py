@@ -1,4 +1,4 @@
-"""The intervals for the rats' mean survival time that §5.2.2 prints, and attempts to match them."""
+"""The rats' intervals that §5.2.2 prints, and attempts to match them. Serves `scorecard`."""
 
 from collections.abc import Callable, Mapping
 
@@ -10,7 +10,7 @@ from imlib.core.checks import Array
 from imlib.core.search import find_crossing
 from imlib.core.table import Table
 from imlib.likelihood.roots import correction_to, signed_root
-from imlib.problems.gamma_mean import gamma_mean, statistics
+from imlib.problems.gamma_mean import statistics
 from imlib.problems.gamma_mean.bound import adjusted_shape, bound_zscore, stretch
 from imlib.problems.gamma_mean.dispersion import (
     dispersion_range,
@@ -23,24 +23,6 @@ from imlib.special import expm1mx, gamma_zscore
 
 PRINTED = {"im": (96.9, 134.4), "second order": (97.0, 134.7), "rstar": (97.2, 134.2)}
 """The paper's 95% intervals. It calls r* "third order", and leaves the second order unnamed."""
-
-
-def intervals() -> Table:
-    """The 95% interval by each method that needs no simulation, beside the printed one.
-
-    Examples
-    --------
-    >>> intervals().where(method="im")
-    method    low    high  printed low  printed high
-    im      96.85  134.87         96.9         134.4
-    """
-    rows = []
-    for method in ("im", "rstar", "r", "profile_im"):
-        low, high = gamma_mean(datasets.rats(), method=method).interval(0.95)
-        printed = dict(zip(("printed low", "printed high"), PRINTED.get(method, ()), strict=False))
-        rows.append({"method": method, "low": low, "high": high, **printed})
-    formats = {"low": ".2f", "high": ".2f", "printed low": ".1f", "printed high": ".1f"}
-    return Table(rows, formats=formats)
 
 
 def readings() -> Table:

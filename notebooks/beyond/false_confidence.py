@@ -14,19 +14,22 @@
 
 # %% tags=["parameters"]
 seed = 1
+threshold = 0.99  # the support for safety at which the operator clears a pass
+safe_miss = 100  # metres: the miss distance of a pass that is truly safe
 n_resamples = 10_000  # simulated passes at each tracking error
 
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
+from scipy import stats
 
 import imlib
 from imlib import plot
-from imlib.studies import conjunction
+from imlib.studies import claim
 
+# %%
 plot.use_style()
-rng = np.random.default_rng(seed)
-
+rng, n_resamples = np.random.default_rng(seed), int(n_resamples)
 radius = 10  # metres: the sum of the two satellites' radii
 x = np.array([20, 15])  # metres: the predicted offset at closest approach
 
@@ -46,18 +49,30 @@ x = np.array([20, 15])  # metres: the predicted offset at closest approach
 # black disc.
 
 # %%
+draws = {sigma: rng.normal(x, sigma, (n_resamples, 2)) for sigma in (4, 15, 100)}
+chances = {
+    sigma: imlib.norm_of_means(x, sigma=sigma, method="bayes").pvalue(radius, "greater")
+    for sigma in draws
+}
+
+# %% alt="Posterior draws about a small disc, for three tracking errors. They miss the disc when tightly clustered, often hit it at the middle error, and are spread too thinly to hit it at the largest."
 fig, axes = plt.subplots(1, 3, figsize=(9, 3.4), sharex=True, sharey=True)
-for ax, sigma in zip(axes, (4, 15, 100), strict=True):
-    draws = rng.normal(x, sigma, (n_resamples, 2))
-    chance = imlib.norm_of_means(x, sigma=sigma, method="bayes").pvalue(radius, "greater")
+for ax, (sigma, chance) in zip(axes, chances.items(), strict=True):
     ax.add_patch(plt.Circle((0, 0), radius, color="black"))
-    ax.plot(*draws[:1000].T, ".", markersize=2, color=plot.COLOURS["bayes"])
+    ax.plot(*draws[sigma][:1000].T, ".", markersize=2, color=plot.COLOURS["bayes"])
     ax.set(title=f"σ = {sigma} m: P(collision) = {chance:.3%}", xlabel="Offset across (m)")
     ax.set(xlim=(-100, 100), ylim=(-100, 100), aspect="equal")
-    hits = np.sum(np.linalg.norm(draws, axis=1) <= radius)
-    assert abs(hits - n_resamples * chance) < 4.5 * np.sqrt(n_resamples * chance) + 2
 axes[0].set_ylabel("Offset up (m)")
 plt.show()
+
+# %% tags=["check"]
+for sigma, chance in chances.items():
+    hits, expected = np.sum(np.linalg.norm(draws[sigma], axis=1) <= radius), n_resamples * chance
+    # 4.5 Poisson standard errors, and two draws for when hardly any are expected.
+    claim(
+        "The probability is the share of draws in the disc.",
+        abs(hits - expected) < 4.5 * np.sqrt(expected) + 2,
+    )
 
 # %% [markdown]
 # On the left the probability is small because we know where the satellite will be. In the middle it
@@ -71,24 +86,46 @@ plt.show()
 # would a prediction like this be surprising? Its plausibility of a collision is the greatest plausibility
 # of any $\psi \le 10$, and its belief in safety is 1 minus that.
 #
+# For an IM the ingredient is $W(\psi)$, the chance at that $\psi$ of a prediction no farther out than ours.
+# Since $W$ falls with $\psi$, the belief in safety is $2W(10) - 1$, or 0 if that is negative. The posterior
+# uses the same noncentral $\chi^2$ distribution with $\psi$ and $\lVert x\rVert$ exchanged.
+
+
+# %%
+def belief(distance, sigma):
+    w = stats.ncx2.cdf((distance / sigma) ** 2, 2, (radius / sigma) ** 2)
+    return np.maximum(2 * w - 1, 0)
+
+
+# %%
+def probability(distance, sigma):
+    return 1 - stats.ncx2.cdf((radius / sigma) ** 2, 2, (distance / sigma) ** 2)
+
+
+# %% [markdown]
 # We keep the prediction fixed and let the tracking get worse. Look at the right-hand end.
 
 # %%
 sigmas = np.geomspace(2, 1000, 200)
-im = imlib.norm_of_means(x, sigma=sigmas)
-bayes = imlib.norm_of_means(x, sigma=sigmas, method="bayes")
-belief, probability = im.belief_in((radius, np.inf)), bayes.significance_function(radius)
+beliefs, probabilities = (f(np.linalg.norm(x), sigmas) for f in (belief, probability))
 
+# %% alt="Support for safety against the tracking error. The IM's belief falls from 1 to 0. The posterior probability dips slightly and returns to 1."
 fig, ax = plt.subplots()
-ax.semilogx(sigmas, probability, "--", color=plot.COLOURS["bayes"])
-ax.semilogx(sigmas, belief, color=plot.COLOURS["im"])
+ax.semilogx(sigmas, probabilities, "--", color=plot.COLOURS["bayes"])
+ax.semilogx(sigmas, beliefs, color=plot.COLOURS["im"])
 ax.text(100, 0.91, "posterior probability", color=plot.COLOURS["bayes"])
 ax.text(100, 0.04, "IM's belief", color=plot.COLOURS["im"])
 ax.set(xlabel="Tracking error σ (m)", ylabel="Support for “the pass is safe”")
 plt.show()
 
-assert min(belief[0], probability[0]) > 0.9999 and probability.min() > 0.9
-assert belief[-1] == 0 and np.all(np.diff(belief) <= 0) and probability[-1] > 0.9999
+# %% tags=["check"]
+im = imlib.norm_of_means(x, sigma=sigmas)
+bayes = imlib.norm_of_means(x, sigma=sigmas, method="bayes")
+claim("Our belief is imlib's.", np.allclose(beliefs, im.belief_in((radius, np.inf))))
+claim("So is our probability.", np.allclose(probabilities, bayes.significance_function(radius)))
+claim("With precise tracking both are sure.", min(beliefs[0], probabilities[0]) > 0.9999)
+claim("The belief falls to 0.", beliefs[-1] == 0 and np.all(np.diff(beliefs) <= 0))
+claim("The posterior dips, and recovers.", probabilities.min() > 0.9 and probabilities[-1] > 0.9999)
 
 # %% [markdown]
 # With precise tracking both are sure, and rightly. As the information drains away, the IM's belief
@@ -101,15 +138,24 @@ assert belief[-1] == 0 and np.all(np.diff(belief) <= 0) and probability[-1] > 0.
 # to 1, but an IM's need not, and the shortfall is what the data leave open. The table adds a prediction
 # that is typical of a 100-metre error.
 
+
 # %%
-rows = []
-for prediction, sigma in [(x, 4), (x, 15), ([120, -50], 100), (x, 100)]:
+def verdicts(prediction, sigma):
     result = imlib.norm_of_means(prediction, sigma=sigma)
     safe, collision = result.belief_in((radius, np.inf)), result.belief_in((-np.inf, radius))
-    row = {"σ": sigma, "predicted miss": round(np.linalg.norm(prediction))}
-    rows.append({**row, "safe": safe, "collision": collision, "open": 1 - safe - collision})
-assert rows[2]["open"] > 0.8 and rows[3]["collision"] > 0.9
+    return {"safe": safe, "collision": collision, "open": 1 - safe - collision}
+
+
+# %%
+rows = [
+    {"σ": sigma, "predicted miss": round(np.linalg.norm(prediction))} | verdicts(prediction, sigma)
+    for prediction, sigma in [(x, 4), (x, 15), ([120, -50], 100), (x, 100)]
+]
 imlib.Table(rows, formats=".2f", caption="The IM's beliefs")
+
+# %% tags=["check"]
+claim("The third row leaves most of it open.", rows[2]["open"] > 0.8)
+claim("The last believes in a collision.", rows[3]["collision"] > 0.9)
 
 # %% [markdown]
 # In the third row the IM commits almost nothing either way, which is what not knowing looks like.
@@ -120,44 +166,63 @@ imlib.Table(rows, formats=".2f", caption="The IM's beliefs")
 # well. This is the [elastic random set](../paper/5_many_normal_means.ipynb) at work: when no $\psi$ fits, it
 # stretches to the nearest, which is 0. Validity makes it rare for so strong a belief to be false. It
 # doesn't make each one sensible.
-
-# %% [markdown]
+#
 # ## How often is a real collision cleared?
 #
 # So far we have looked at one prediction. Now suppose that the satellites really are on course to
 # graze each other, $\psi = 10$, and simulate the tracking many times. The operator clears the pass when
-# the support for safety reaches 99%. Every clearance is then a disaster.
+# the support for safety reaches a threshold, such as 99%. Every clearance is then a disaster.
 #
 # The IM's validity (the paper's Theorem 3) promises that a false assertion gets belief of 99% or more
 # at most 1% of the time. The posterior promises nothing. In fact its collision probability is greatest
 # when $x = 0$, where it is $1 - \exp\{-10^2/(2\sigma^2)\}$. Once $\sigma$ passes about 71 metres, that is
 # below 1%, and *no possible data* can raise the alarm.
-#
-# Caution has a price, so we also simulate a pass that is truly safe, by 100 metres. There a clearance is
-# the right decision.
 
 # %%
-errors = np.array([2, 5, 10, 15, 20, 30, 40, 50, 60, 71, 100, 200])
-doomed = conjunction.clearance_rates(10, radius, errors, n_resamples=n_resamples, rng=rng)
-clear = conjunction.clearance_rates(100, radius, errors, n_resamples=n_resamples, rng=rng)
+blind = radius / np.sqrt(-2 * np.log(threshold))
+print(f"at a threshold of {threshold}, every pass is cleared once σ exceeds {blind:.0f} m")
 
+# %% [markdown]
+# Caution has a price, so we also simulate a pass that is truly safe. There a clearance is
+# the right decision.
+
+
+# %%
+def cleared(miss, sigma):
+    distance = np.linalg.norm(rng.normal([miss, 0], sigma, (n_resamples, 2)), axis=1)
+    return [np.mean(f(distance, sigma) >= threshold) for f in (belief, probability)]
+
+
+# %%
+errors = np.geomspace(2, max(3 * blind, 2 * safe_miss), 14)
+doomed = np.array([cleared(radius, sigma) for sigma in errors]).T
+clear = np.array([cleared(safe_miss, sigma) for sigma in errors]).T
+
+# %% alt="The share of passes cleared against the tracking error. On a collision course the IM almost never clears, and the posterior comes to clear every pass. For a safe pass the IM clears only with good tracking."
 fig, axes = plt.subplots(1, 2, figsize=(8.4, 3.4), sharey=True)
-titles = ("On course to collide (ψ = 10 m)", "Truly safe (ψ = 100 m)")
+titles = ("On course to collide (ψ = 10 m)", f"Truly safe (ψ = {safe_miss:g} m)")
 for ax, rates, title in zip(axes, (doomed, clear), titles, strict=True):
-    for method, rate in rates.items():
+    for method, rate in zip(("im", "bayes"), rates, strict=True):
         plot.band(ax, errors, rate, np.sqrt(rate * (1 - rate) / n_resamples), method)
     ax.set(xscale="log", xlabel="Tracking error σ (m)", title=title)
 axes[0].set_ylabel("Share of passes cleared")
 axes[0].legend()
 plt.show()
 
-assert np.all(abs(doomed["im"] - 0.005) < 4.5 * np.sqrt(0.005 / n_resamples))
-assert np.all(doomed["bayes"][errors >= 71] == 1) and doomed["bayes"][errors == 30] > 0.1
-assert np.all(clear["im"][errors <= 10] > 0.99) and clear["im"][-1] < 0.05
+# %% tags=["check"]
+half = (1 - threshold) / 2
+noise = 4.5 * np.sqrt(half / n_resamples) + 2 / n_resamples  # 4.5 standard errors, and two passes
+claim("The IM clears half as many collisions as it may.", abs(doomed[0] - half) < noise)
+claim("Past that σ the posterior clears them all.", doomed[1, errors > blind] == 1)
+claim("Well before it, it clears too many.", doomed[1, errors > blind / 2] > 0.1)
+claim(
+    "The IM clears a safe pass if the tracking is good.", clear[0, errors < safe_miss / 10] > 0.99
+)
+claim("It declines if the tracking is poor.", clear[0, -1] < 3 * half + noise)
 
 # %% [markdown]
-# On the left, the IM clears one collision in 200 at every tracking error. (That is half of the 1%
-# allowed, because its random set guards both tails.) The posterior goes from about one in a hundred to
+# On the left, the IM clears the same small share of collisions at every tracking error. (It is half of what
+# validity allows, because its random set guards both tails.) The posterior goes from a few of them to
 # all of them. This is *false confidence*: a false assertion that gets high probability, not by bad luck,
 # but nearly every time.
 #
@@ -193,12 +258,13 @@ assert np.all(clear["im"][errors <= 10] > 0.99) and clear["im"][-1] < 0.05
 # Solve $1 - \exp\{-10^2/(2\sigma^2)\} = 10^{-4}$, which gives $\sigma \approx 707$ metres. A stricter
 # threshold moves the problem, and doesn't remove it.
 #
-# ```python
-# conjunction.clearance_rates(0, radius, [300, 710], level=0.9999, rng=1)
-# ```
-#
 # </details>
-#
+
+# %% tags=["solution"]
+on_target = imlib.norm_of_means([0, 0], sigma=[300, 700, 710], method="bayes")
+print("the greatest probability of collision:", on_target.pvalue(radius, "greater"))
+
+# %% [markdown]
 # **2.** With the prediction of 25 metres, how good must the tracking be for the IM's belief in safety to
 # reach 99%? Guess first, from the 15 metres to spare.
 #
@@ -207,11 +273,16 @@ assert np.all(clear["im"][errors <= 10] > 0.99) and clear["im"][-1] < 0.05
 # Belief of 99% needs a one-sided tail of 0.5%, or 2.58 standard errors, so a guess is $15/2.58 = 5.8$
 # metres. The answer is a little less, about 5.5, because sideways noise also lengthens $x$.
 #
-# ```python
-# fine = np.linspace(4, 7, 301)
-# fine[imlib.norm_of_means(x, sigma=fine).belief_in((radius, np.inf)) >= 0.99].max()
-# ```
-#
 # </details>
+
+# %% tags=["solution"]
+fine = np.linspace(4, 7, 301)
+print(f"{fine[belief(np.linalg.norm(x), fine) >= 0.99].max():.2f} metres")
+
+# %% [markdown]
+# ## Further reading
+#
+# [Balch, Martin and Ferson 2019](../bibliography.ipynb#Balch,-Martin-and-Ferson-2019) name the phenomenon.
+# [Stein 1959](../bibliography.ipynb#Stein-1959) has its many-dimensional form.
 #
 # Next: [a counting experiment](counting_experiment.ipynb), from the first counts to a checked limit.

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import imlib
-from imlib.studies.bivariate_normal import simulate
 
 METHODS = ["im", "fisher_z"]
 X, Y = np.array([1.0, 2, 4, 5, 7, 11]), np.array([2.0, 1, 5, 3, 9, 8])
@@ -134,8 +133,15 @@ def test_limits_have_the_stated_plausibility_and_mirror(r, n, level):
 @pytest.mark.parametrize("n", [3, 12])
 def test_coverage_is_exact_across_the_nuisance_parameters(n):
     grid = [(-0.99, (0, 0), (1, 1)), (0.2, (1e3, -5), (0.01, 40)), (0.8, (-2, 1e6), (7, 1e-3))]
+
+    def simulate(rng, size, point):
+        psi, means, deviations = point
+        x, noise = rng.standard_normal((2, size, n))
+        y = psi * x + np.sqrt(1 - psi**2) * noise
+        return means[0] + deviations[0] * x, means[1] + deviations[1] * y
+
     study = imlib.coverage(
-        lambda rng, size, point: simulate(rng, size, point[0], n, *point[1:]),
+        simulate,
         lambda data: imlib.correlation(*data, axis=-1),
         truth=lambda point: point[0],
         grid=grid,

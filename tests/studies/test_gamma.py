@@ -7,13 +7,14 @@ from scipy import special, stats
 
 import imlib
 from imlib.studies import gamma
+from tests.simulators import gamma_statistics
 
 
 @pytest.mark.parametrize("method", gamma.SCORES)
 def test_quadrature_agrees_with_simulation(method):
     z, count = np.array([-2, -0.5, 0, 1.5]), 20_000
     for size, shape in [(2, 0.3), (5, 4.0)]:
-        zscores = gamma.zscore(method, *gamma.draw(1, count, size, shape), size)
+        zscores = gamma.zscore(method, *gamma_statistics(1, count, size, shape), size)
         (exact,) = gamma.distribution(method, z, size, [shape])
         error = np.sqrt(exact * (1 - exact) / count)
         assert (np.abs((zscores[:, None] <= z).mean(axis=0) - exact) < 4 * error).all()
@@ -31,7 +32,7 @@ def test_scores_and_lengths_are_those_of_gamma_mean(method):
 
 def test_samples_that_rstar_refuses_are_misses():
     upper, lower = gamma.misses("rstar", [0.025], 2, [0.01])
-    refused = np.mean(gamma.draw(3, 20_000, 2, 0.01)[1] > 54.6)
+    refused = np.mean(gamma_statistics(3, 20_000, 2, 0.01)[1] > 54.6)
     assert_allclose([upper.item(), lower.item()], refused, atol=0.07)
 
 
@@ -48,14 +49,19 @@ def test_the_bound_is_two_halves_of_t():
 
 
 def test_the_stated_guarantee_of_the_papers_im():
-    table = gamma.bound_check([2, 3, 5, 12, 100, 3000])
-    for limit, level, shortfall in [
-        ("interval", 0.3, 0.001),
-        ("upper limit", 0.92, 0.0012),
-        ("lower limit", 0.75, 0.053),
+    tails, found = np.linspace(0.01, 0.5, 50), []
+    for size in (2, 3, 5, 12, 100, 3000):
+        shapes = np.concatenate([[1e-9], np.geomspace(1e-2 / size, 1e3, 24), [1e9]])
+        found.append(gamma.misses("im", tails, size, shapes))
+    upper, lower = np.swapaxes(found, 0, 1)
+    for missed, allowed, holds_from, worst in [
+        (upper + lower, 2 * tails, 0.3, 0.001),
+        (upper, tails, 0.92, 0.0012),
+        (lower, tails, 0.75, 0.053),
     ]:
-        assert table[f"{limit} holds from"].max() <= level + 1e-12
-        assert shortfall / 3 < table[f"{limit} shortfall"].max() < shortfall
+        shortfall = (missed - allowed).max(axis=(0, 1))
+        assert (shortfall[1 - allowed > holds_from - 1e-12] <= 1e-10).all()
+        assert worst / 3 < shortfall.max() < worst
 
 
 @pytest.mark.parametrize("size", [2, 3, 20])
@@ -70,14 +76,3 @@ def test_the_conditional_density_integrates_to_the_significance_function():
     density = gamma.conditional_density(u, total, 6)
     z = gamma.zscore("profile_im", 0.5, total - (np.exp(0.5) - 1.5), 6)
     assert density[u < 0.5].sum() / density.sum() == pytest.approx(special.ndtr(z), abs=1e-4)
-
-
-def test_settings_out_of_range():
-    with pytest.raises(ValueError, match="size"):
-        gamma.misses("im", [0.1], 1, [1])
-    with pytest.raises(ValueError, match="shapes"):
-        gamma.misses("im", [0.1], 3, [0])
-    with pytest.raises(ValueError, match="tails"):
-        gamma.misses("im", [5], 3, [1])
-    with pytest.raises(ValueError, match="method"):
-        gamma.zscore("bootstrap", 0, 1, 3)

@@ -1,4 +1,4 @@
-"""Fieller's rivals, against quadrature and simulation."""
+"""Fieller's rivals, against quadrature and Fieller's own region."""
 
 import numpy as np
 import pytest
@@ -22,17 +22,3 @@ def test_all_three_agree_when_the_denominator_is_precise():
     fieller = [*imlib.ratio_of_estimates(600, 1000).interval()]
     np.testing.assert_allclose([*ratios.creasy(600, 1000).interval()], fieller, rtol=1e-9)
     np.testing.assert_allclose([*ratios.delta_method(600, 1000).interval()], fieller, rtol=1e-5)
-
-
-def test_the_delta_method_needs_a_denominator():
-    with pytest.raises(ValueError, match="x2 must be other than 0"):
-        ratios.delta_method(1, 0)
-
-
-def test_only_fieller_keeps_its_level():
-    study = ratios.coverage_study(50, [0.01, 1, 30], rng=1)
-    allowed = 4 * np.sqrt(0.95 * 0.05 / study.n_resamples)
-    assert np.all(abs(study["im"].two_sided - 0.95) < allowed)
-    assert np.all(abs(study.two_sided[:, -1] - 0.95) < allowed)
-    assert np.all(study.two_sided[1:, 0] < 0.2)
-    assert not study.failures.any()

@@ -9,6 +9,7 @@ from scipy import special, stats
 import imlib
 from imlib.problems.gamma_mean import conditional as gamma_conditional
 from imlib.studies import gamma
+from tests.simulators import gamma_statistics
 
 
 def log_tail(u, v, size):
@@ -82,7 +83,7 @@ def test_coverage_is_nominal_at_every_shape_and_level(size):
 @pytest.mark.parametrize("size", [2, 4, 25])
 @pytest.mark.parametrize("shape", [1e-9, 0.004, 0.3, 1e9])
 def test_simulated_scores_are_standard_normal(size, shape):
-    zscores = gamma.zscore("profile_im", *gamma.draw(size, 10_000, size, shape), size)
+    zscores = gamma.zscore("profile_im", *gamma_statistics(size, 10_000, size, shape), size)
     assert stats.kstest(zscores, "norm").pvalue > 1e-4
 
 

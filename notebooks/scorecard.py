@@ -1,16 +1,18 @@
 # %% [markdown]
 # # The scorecard
 #
-# This gathers the results of Martin and Liu's *Marginal inferential models* (the paper) and Davison's
-# *Marginalise or Profile?* (the talk).
+# This gathers the results of Martin and Liu's *Marginal inferential models* (the paper)
+# and Davison's *Marginalise or Profile?* (the talk).
 #
-# **If you recompute everything that the two documents print, how much comes out the same?** The
-# other notebooks take the results one at a time. This one recomputes them all, and lets a rule
-# decide each verdict. `make` saves the numbers and claims as `figures/scorecard.csv`.
+# **If you recompute everything that the two documents print, how much comes out the
+# same?** The other notebooks take the results one at a time. This one recomputes them
+# all, and lets a rule decide each verdict. `make` saves the numbers and claims as
+# `figures/scorecard.csv`.
 #
-# Two cautions come first. We follow an early preprint of the paper, arXiv:1306.3092, whose abstract and
-# numbering differ from those of later versions; what we find here may have been changed there. And our
-# texts of both documents were extracted by machine, without their pictures.
+# Two cautions come first. We follow an early preprint of the paper, arXiv:1306.3092,
+# whose abstract and numbering differ from those of later versions; what we find here
+# may have been changed there. And our texts of both documents were extracted by
+# machine, without their pictures.
 
 # %% tags=["parameters"]
 seed = 1
@@ -46,13 +48,14 @@ n_resamples = int(n_resamples)
 # %% [markdown]
 # ## The rule
 #
-# A number that needs no simulation is **reproduced** if ours rounds to it. If ours is off by
-# more than rounding but less than one unit of the last printed digit, the **last digit differs**.
-# Cutting digits off, rounding twice or a coarse search could each do that.
+# A number that needs no simulation is **reproduced** if ours rounds to it. If ours is
+# off by more than rounding but less than one unit of the last printed digit, the **last
+# digit differs**. Cutting digits off, rounding twice or a coarse search could each do
+# that.
 #
-# A cell of Table 1 or Table 3 was simulated by its authors and again by us, so the two differ by
-# chance. It is reproduced if they are within three standard errors of their difference, beyond
-# rounding. Anything else is **not reproduced**.
+# A cell of Table 1 or Table 3 was simulated by its authors and again by us, so the two
+# differ by chance. It is reproduced if they are within three standard errors of their
+# difference, beyond rounding. Anything else is **not reproduced**.
 
 
 # %%
@@ -73,10 +76,10 @@ def simulated(source, what, cell, digits):
 # %% [markdown]
 # ## The printed numbers
 #
-# There are four lots: the paper's [Table 1](paper/5_many_normal_means.ipynb#Table-1) and
-# [its intervals for the rats](paper/7_gamma_mean.ipynb#The-rats), and the talk's
-# [uniform example](talk/1_relevant_calibrated_secure.ipynb#From-a-reference-set-to-an-interval) and
-# [Table 3](talk/7_poisson_channels.ipynb#Printed-against-recomputed).
+# There are four lots: the paper's [Table 1](paper/5_many_normal_means.ipynb#Table-1)
+# and [its intervals for the rats](paper/7_gamma_mean.ipynb#The-rats), and the talk's
+# [uniform example](talk/1_relevant_calibrated_secure.ipynb#From-a-reference-set-to-an-interval)
+# and [Table 3](talk/7_poisson_channels.ipynb#Printed-against-recomputed).
 
 # %%
 numbers = [
@@ -91,8 +94,9 @@ for method, name in {"im": "marginal IM", "rstar": "third order"}.items():
         numbers.append(number("paper §5.2.2", f"rats, {name}, {end} end", str(printed), value))
 
 # %% [markdown]
-# The paper doesn't name the method of its second-order interval for the rats. We have nothing to recompute, so
-# those two numbers are **not identified**, which is no fault of theirs.
+# The paper doesn't name the method of its second-order interval for the rats. We have
+# nothing to recompute, so those two numbers are **not identified**, which is no fault
+# of theirs.
 
 # %%
 for end, printed in zip(("lower", "upper"), rats.PRINTED["second order"], strict=True):
@@ -127,8 +131,8 @@ claim("The uniform example reproduces.", totals["talk, uniform example", "reprod
 # %% [markdown]
 # ### The two tables
 #
-# Each point below is one cell: our value less the printed one. Look for points that stand apart
-# from the scatter about zero.
+# Each point below is one cell: our value less the printed one. Look for points that
+# stand apart from the scatter about zero.
 
 # %% alt="Recomputed less printed, for each cell of Table 1 and Table 3. All scatter about zero, except the first four cells of Table 1."
 fig, axes = plt.subplots(1, 2, sharey=True, figsize=(8, 3.2))
@@ -145,8 +149,9 @@ axes[0].legend()
 plt.show()
 
 # %% [markdown]
-# The first four cells of Table 1 lie above the rest, though it takes thousands of data sets to see it. The cells of Table 3 tend to drift
-# together, because all 27 come from one set of simulated data.
+# The first four cells of Table 1 lie above the rest, though it takes thousands of data
+# sets to see it. The cells of Table 3 tend to drift together, because all 27 come from
+# one set of simulated data.
 #
 # ## Numbers that differ
 #
@@ -174,17 +179,19 @@ claim(
 claim("One is not reproduced.", totals["paper §5.2.2", "not reproduced"] == 1)
 
 # %% [markdown]
-# Apart from two last digits, three findings lie behind these rows. None of them changes a conclusion of the paper.
+# Apart from two last digits, three findings lie behind these rows. None of them changes
+# a conclusion of the paper.
 #
 # ### The first row of Table 1
 #
 # At $\psi = 0$ the IM as described
-# [covers exactly 0.975](paper/5_many_normal_means.ipynb#The-row-that-does-not-reproduce), and the
-# paper prints about 0.962. It leaves the details of the boundary to its R code, which we have not seen, so we tried
-# other readings.
+# [covers exactly 0.975](paper/5_many_normal_means.ipynb#The-row-that-does-not-reproduce),
+# and the paper prints about 0.962. It leaves the details of the boundary to its R code,
+# which we have not seen, so we tried other readings.
 #
-# At $\psi = 0$, the value $w$ that the data require is uniform in every dimension. Each reading makes the plausibility
-# of 0 a function of $w$, so its coverage is the length of a set of $w$.
+# At $\psi = 0$, the value $w$ that the data require is uniform in every dimension. Each
+# reading makes the plausibility of 0 a function of $w$, so its coverage is the length
+# of a set of $w$.
 
 # %%
 w = (np.arange(80_000) + 0.5) / 80_000
@@ -201,7 +208,8 @@ plausibilities = {
 }
 
 # %% [markdown]
-# The last column is the distance, in standard errors, from the mean of the four printed cells, which rests on 40,000 data sets.
+# The last column is the distance, in standard errors, from the mean of the four printed
+# cells, which rests on 40,000 data sets.
 
 # %%
 shares = np.array([np.mean(each > 0.05) for each in plausibilities.values()])
@@ -218,18 +226,20 @@ claim(
 claim("None is within ten standard errors of print.", abs(gaps) > 10)
 
 # %% [markdown]
-# None comes within ten standard errors. The printed row sits halfway between no repair and full repair,
-# as it would if half of the conflicting data sets had been counted as misses, but we know of no rule
-# that does that. We leave it unexplained. The paper's reading of the row, that the interval is conservative
-# at the boundary, stands either way.
+# None comes within ten standard errors. The printed row sits halfway between no repair
+# and full repair, as it would if half of the conflicting data sets had been counted as
+# misses, but we know of no rule that does that. We leave it unexplained. The paper's
+# reading of the row, that the interval is conservative at the boundary, stands either
+# way.
 #
 # ### The IM interval for the rats
 #
-# [The recipe as written](paper/7_gamma_mean.ipynb#The-repair) gives an upper end of 134.9, and the paper prints 134.4.
-# Might the paper have computed something slightly different from what it describes? We tried its
-# recipe with three estimates of the shape, each with and without the factor $c_n$. The third
-# estimate is what $\kappa$ tends to for large shapes. The last column is the larger of the two
-# ends' distances from print.
+# [The recipe as written](paper/7_gamma_mean.ipynb#The-repair) gives an upper end of
+# 134.9, and the paper prints 134.4. Might the paper have computed something slightly
+# different from what it describes? We tried its recipe with three estimates of the
+# shape, each with and without the factor $c_n$. The third estimate is what $\kappa$
+# tends to for large shapes. The last column is the larger of the two ends' distances
+# from print.
 
 # %%
 readings = rats.readings()
@@ -239,16 +249,17 @@ readings
 claim("No reading rounds to the printed interval.", readings["off by"] > 0.05)
 
 # %% [markdown]
-# None rounds to the printed interval. The last row comes closest, and would match if its digits
-# were cut off instead of rounded; but it drops both repairs, and among six tries one near miss proves
-# little. The paper doesn't print the data, which we take from its source. They do reproduce its
-# third-order interval, so they are unlikely to be the cause. imlib keeps the recipe as written.
+# None rounds to the printed interval. The last row comes closest, and would match if
+# its digits were cut off instead of rounded; but it drops both repairs, and among six
+# tries one near miss proves little. The paper doesn't print the data, which we take
+# from its source. They do reproduce its third-order interval, so they are unlikely to
+# be the cause. imlib keeps the recipe as written.
 #
 # ### The second-order interval for the rats
 #
-# Here are the usual second-order
-# candidates, which correct $r$ for its mean and variance, adjust the profile likelihood, or
-# approximate a posterior. You needn't know them: look only for a last column near 0.
+# Here are the usual second-order candidates, which correct $r$ for its mean and
+# variance, adjust the profile likelihood, or approximate a posterior. You needn't know
+# them: look only for a last column near 0.
 
 # %%
 candidates = rats.second_order()
@@ -260,14 +271,14 @@ fifth = readings["low"][4].round(1), readings["high"][4].round(1)
 claim("The fifth reading of the IM rounds to it.", fifth == rats.PRINTED["second order"])
 
 # %% [markdown]
-# None of them is within 0.4 at both ends. That shows that we couldn't identify the method, not that the interval is wrong. (The fifth row
-# of the table before does round to these two numbers. It is no likelihood method, and we take that
-# for a coincidence.)
+# None of them is within 0.4 at both ends. That shows that we couldn't identify the
+# method, not that the interval is wrong. (The fifth row of the table before does round
+# to these two numbers. It is no likelihood method, and we take that for a coincidence.)
 #
 # ## The claims of the paper
 #
-# These are the statements that one number can test. They are computed by quadrature, so no seed affects them. A claim that holds has passed that test, which is not a
-# proof.
+# These are the statements that one number can test. They are computed by quadrature, so
+# no seed affects them. A claim that holds has passed that test, which is not a proof.
 
 # %%
 claims = []
@@ -280,8 +291,9 @@ def record(source, what, value, holds, otherwise="fails"):
 
 
 # %% [markdown]
-# **§4.2** says that a random set symmetric about ½, "like the default (2.5)", always leaves some ratio as a
-# candidate. We take the chance that the default set leaves out the estimate, at $x = (1, 1)$. The quoted phrase is needed:
+# **§4.2** says that a random set symmetric about ½, "like the default (2.5)", always
+# leaves some ratio as a candidate. We take the chance that the default set leaves out
+# the estimate, at $x = (1, 1)$. The quoted phrase is needed:
 # [symmetry alone would not do](paper/4_fieller_creasy.ipynb#Values-of-w-that-no-ratio-explains).
 
 # %%
@@ -289,9 +301,11 @@ empty = 1 - imlib.ratio_of_estimates(1, 1).plausibility(1)
 record("paper §4.2", "some ratio is always a candidate", empty, empty == 0)
 
 # %% [markdown]
-# **§5.1** says that a valid random set for the fatter variable is "necessarily uniformly valid". It offers the idea for
-# assertions of a single value and for intervals, and there it is right. Without that limit the sentence is too wide. We take
-# the coverage of [a one-sided 20% limit](paper/6_behrens_fisher.ipynb#Exercises), at sizes 2 and 20.
+# **§5.1** says that a valid random set for the fatter variable is "necessarily
+# uniformly valid". It offers the idea for assertions of a single value and for
+# intervals, and there it is right. Without that limit the sentence is too wide. We take
+# the coverage of [a one-sided 20% limit](paper/6_behrens_fisher.ipynb#Exercises), at
+# sizes 2 and 20.
 
 # %%
 share = behrens_fisher.performance("im", (2, 20), 0.2, level=0.2).one_sided
@@ -300,17 +314,20 @@ record("paper §5.1", what, share, share > 0.2 - 1e-6, otherwise="needs a caveat
 
 # %% [markdown]
 # **§5.2.1** says that Hsu and Scheffé's interval is conservative. We take
-# [its lowest 95% coverage](paper/6_behrens_fisher.ipynb#What-the-guarantee-costs) at the same sizes.
+# [its lowest 95% coverage](paper/6_behrens_fisher.ipynb#What-the-guarantee-costs) at
+# the same sizes.
 
 # %%
 lowest = behrens_fisher.performance("im", (2, 20), behrens_fisher.weights()).two_sided.min()
 record("paper §5.2.1", "Hsu and Scheffé's interval covers", lowest, lowest > 0.95 - 1e-6)
 
 # %% [markdown]
-# **§5.2.2** says that the gamma mean's interval has guaranteed coverage. We take its lowest 95% coverage, over
-# shapes, at $n$ = 2, 5 and 20. It also says that the bound (5.7) is stochastically fatter than $Z_1$ at every shape. By
-# Definition 5 that needs $P(Z_1 > 0) = \tfrac12$, which we compute at $n = 2$ and shape 0.3. The bound
-# [fails near its centre](paper/7_gamma_mean.ipynb#The-bound-fails-near-its-centre), but holds in the tails that the usual intervals use.
+# **§5.2.2** says that the gamma mean's interval has guaranteed coverage. We take its
+# lowest 95% coverage, over shapes, at $n$ = 2, 5 and 20. It also says that the bound
+# (5.7) is stochastically fatter than $Z_1$ at every shape. By Definition 5 that needs
+# $P(Z_1 > 0) = \tfrac12$, which we compute at $n = 2$ and shape 0.3. The bound
+# [fails near its centre](paper/7_gamma_mean.ipynb#The-bound-fails-near-its-centre), but
+# holds in the tails that the usual intervals use.
 
 # %%
 shapes = np.geomspace(1e-4, 1e6, 21)
@@ -338,13 +355,18 @@ claim(
 #
 # ## The claims of the talk
 #
-# The talk gives orders of accuracy for [$r$](talk/3_calibration.ipynb#Orders-of-accuracy), on one side and
-# [on two](talk/3_calibration.ipynb#Why-two-sided-errors-cancel), for [$r^*$](talk/4_profiling.ipynb#The-modified-root), for
-# [the bootstrap](talk/5_bootstrap.ipynb#Why-it-works,-and-why-the-fit-under-the-hypothesis-matters) in a linear exponential family, and for
-# [the Bayesian $r^*$](talk/6_marginalising.ipynb#Pauper's-Bayes) as an approximation to a posterior.
+# The talk gives orders of accuracy for
+# [$r$](talk/3_calibration.ipynb#Orders-of-accuracy), on one side and
+# [on two](talk/3_calibration.ipynb#Why-two-sided-errors-cancel), for
+# [$r^*$](talk/4_profiling.ipynb#The-modified-root), for
+# [the bootstrap](talk/5_bootstrap.ipynb#Why-it-works,-and-why-the-fit-under-the-hypothesis-matters)
+# in a linear exponential family, and for
+# [the Bayesian $r^*$](talk/6_marginalising.ipynb#Pauper's-Bayes) as an approximation to
+# a posterior.
 #
-# An error of order $k$ falls with slope $-k/2$ on log scales. At finite sizes a slope is a
-# little off its limit, so it is allowed 0.15, where neighbouring orders are 0.5 apart. A steeper slope is fine.
+# An error of order $k$ falls with slope $-k/2$ on log scales. At finite sizes a slope
+# is a little off its limit, so it is allowed 0.15, where neighbouring orders are 0.5
+# apart. A steeper slope is fine.
 
 
 # %%
@@ -366,8 +388,9 @@ record_order("Bayesian r*, for the posterior", 2, sizes, accuracy.laplace_errors
 
 # %% [markdown]
 # For counts it says that $r^*$ is second order. That is so of
-# [the mid-p value](talk/8_discreteness.ipynb#What-"second-order"-means-for-counts), which is what we measure. Don't
-# read it as a promise about coverage, which jumps by an amount of order $n^{-1/2}$ whatever the method.
+# [the mid-p value](talk/8_discreteness.ipynb#What-%22second-order%22-means-for-counts),
+# which is what we measure. Don't read it as a promise about coverage, which jumps by an
+# amount of order $n^{-1/2}$ whatever the method.
 
 # %%
 trials = [50, 200, 800, 3200]
@@ -377,7 +400,8 @@ print(f"the slope of the jumps in coverage: {slope(trials, jump):.2f}")
 
 # %% [markdown]
 # It also says that exact binomial intervals are conservative. We take
-# [the lowest 95% coverage](talk/8_discreteness.ipynb#Coverage-by-counting) in its example of ten trials.
+# [the lowest 95% coverage](talk/8_discreteness.ipynb#Coverage-by-counting) in its
+# example of ten trials.
 
 # %%
 lowest = discreteness.summary(10).where(method="exact")["lowest"][0]
@@ -390,14 +414,18 @@ claim("Every claim of the talk holds.", [row["verdict"] == "holds" for row in of
 claim("The jumps are of first order.", abs(slope(trials, jump) + 0.5) < 0.15)
 
 # %% [markdown]
-# Every one holds. Three broader statements have experiments instead of a number: the rule of thumb for
-# [many parameters](talk/3_calibration.ipynb#When-the-number-of-parameters-grows), the conjecture about
-# [the bootstrap in curved families](talk/5_bootstrap.ipynb#Beyond-linear-families), and the warning about
+# Every one holds. Three broader statements have experiments instead of a number: the
+# rule of thumb for
+# [many parameters](talk/3_calibration.ipynb#When-the-number-of-parameters-grows), the
+# conjecture about
+# [the bootstrap in curved families](talk/5_bootstrap.ipynb#Beyond-linear-families), and
+# the warning about
 # [a wrong prior](talk/6_marginalising.ipynb#What-a-wrong-prior-costs).
 #
 # ## Misprints
 #
-# These were found by reading, and none harms an argument. imlib follows the corrected form of each.
+# These were found by reading, and none harms an argument. imlib follows the corrected
+# form of each.
 #
 # | where in the paper | what |
 # | --- | --- |
@@ -407,8 +435,8 @@ claim("The jumps are of first order.", abs(slope(trials, jump) + 0.5) < 0.15)
 # | [§5.2.2](paper/7_gamma_mean.ipynb#Two-statistics,-and-the-shape-is-in-both) | The first sentence calls the mean $\mu$; it is $\psi$. |
 # | [proof of Theorem 2](paper/2_marginal_ims.ipynb#Theorem-2:-only-the-shadow-counts) | The last equality should be "$\le$", which is all that the proof needs. |
 #
-# Machine extraction loses marks: in our text the bar of $\bar Y$ is missing twice. So these slips of a single symbol may be our
-# text's, and not the authors'.
+# Machine extraction loses marks: in our text the bar of $\bar Y$ is missing twice. So
+# these slips of a single symbol may be our text's, and not the authors'.
 #
 # | where | what our text has |
 # | --- | --- |
@@ -420,8 +448,8 @@ claim("The jumps are of first order.", abs(slope(trials, jump) + 0.5) < 0.15)
 #
 # ## Figures
 #
-# We worked from the documents' text and captions, and have not compared any figure with its
-# original. A *reconstruction* also rests on data or settings that we had to choose.
+# We worked from the documents' text and captions, and have not compared any figure with
+# its original. A *reconstruction* also rests on data or settings that we had to choose.
 #
 # | figure | ours is | why |
 # | --- | --- | --- |
@@ -432,8 +460,8 @@ claim("The jumps are of first order.", abs(slope(trials, jump) + 0.5) < 0.15)
 #
 # ## Every number
 #
-# For reference, here is the whole list.
-# The saved file also has the standard error of each of our simulated values.
+# For reference, here is the whole list. The saved file also has the standard error of
+# each of our simulated values.
 
 # %%
 formats = {"recomputed": ".4f", "standard_error": ".4f"}
@@ -444,21 +472,26 @@ show(numbers, "verdict", "source", "what", "printed", "recomputed")
 # ## What to remember
 #
 # - All of Table 3, the uniform example, and Table 1 apart from one row reproduce.
-# - Three things in the paper don't: that row, the upper end of the rats' interval, and the bound
-#   (5.7) near its centre. One more, the second-order interval, we couldn't identify.
-# - One of the paper's statements holds for the random sets that it uses, but not as widely as it is worded.
+# - Three things in the paper don't: that row, the upper end of the rats' interval, and
+#   the bound (5.7) near its centre. One more, the second-order interval, we couldn't
+#   identify.
+# - One of the paper's statements holds for the random sets that it uses, but not as
+#   widely as it is worded.
 # - Every claim of the talk that we could test with one number holds.
-# - A gap between two simulations means nothing until it is set against their standard errors.
+# - A gap between two simulations means nothing until it is set against their standard
+#   errors.
 #
 # ## Exercises
 #
-# **1.** If every cell were right, how often would a run still mark at least one as not reproduced?
+# **1.** If every cell were right, how often would a run still mark at least one as not
+# reproduced?
 #
 # <details><summary>Solution</summary>
 #
-# A normal difference exceeds three standard errors with probability 0.0027. For 63 independent
-# cells that gives $1 - 0.9973^{63} = 0.16$. The true rate is lower: some cells are exactly 0, the
-# rule allows for rounding, and cells in one column of Table 3 share their data sets.
+# A normal difference exceeds three standard errors with probability 0.0027. For 63
+# independent cells that gives $1 - 0.9973^{63} = 0.16$. The true rate is lower: some
+# cells are exactly 0, the rule allows for rounding, and cells in one column of Table 3
+# share their data sets.
 #
 # </details>
 
@@ -470,8 +503,9 @@ print(f"{1 - (1 - 2 * stats.norm.sf(3)) ** 63:.2f}")
 #
 # <details><summary>Solution</summary>
 #
-# No. The printed values rest on 10,000, and their error stays. The standard error of a difference
-# falls from $\sqrt{2p(1 - p)/10^4}$ to about $\sqrt{p(1 - p)/10^4}$, a gain of only $\sqrt 2$.
+# No. The printed values rest on 10,000, and their error stays. The standard error of a
+# difference falls from $\sqrt{2p(1 - p)/10^4}$ to about $\sqrt{p(1 - p)/10^4}$, a gain
+# of only $\sqrt 2$.
 #
 # </details>
 
@@ -482,8 +516,9 @@ for ours in (10_000, 1_000_000):
 # %% [markdown]
 # ## Further reading
 #
-# The bibliography says how we know [the paper](bibliography.ipynb#Martin-and-Liu-2013) and
-# [the talk](bibliography.ipynb#Davison). Table 3 comes from [Davison and Sartori 2008](bibliography.ipynb#Davison-and-Sartori-2008).
+# The bibliography says how we know [the paper](bibliography.ipynb#Martin-and-Liu-2013)
+# and [the talk](bibliography.ipynb#Davison). Table 3 comes from
+# [Davison and Sartori 2008](bibliography.ipynb#Davison-and-Sartori-2008).
 #
-# That is the end of the path. Go [back to the start](start_here.ipynb) for the map, or to
-# [the manual](../docs/methods.md) to choose a method for your own data.
+# That is the end of the path. Go [back to the start](start_here.ipynb) for the map, or
+# to [the manual](../docs/methods.md) to choose a method for your own data.

@@ -68,7 +68,8 @@ class Prior:
         >>> Prior(0, 0, 0, df=-1).posterior([4.1, 5.3, 4.8, 5.9, 5.2]).interval()
         [4.2336, 5.8864]
         """
-        n = np.shape(x)[-1]
+        x = np.asarray(x, float)
+        n = x.shape[-1]
         weight, df, gap = self.weight + n, self.df + n, np.mean(x, axis=-1) - self.centre
         squares = self.df * self.scale**2 + n * np.var(x, axis=-1)
         squares += self.weight * n / weight * gap**2

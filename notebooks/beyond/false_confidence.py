@@ -1,16 +1,17 @@
 # %% [markdown]
 # # False confidence
 #
-# This applies §4.3 of Martin and Liu, *Marginal inferential models*, in two dimensions. The example
-# and its name come from the work of Balch, Martin and Ferson on satellite conjunctions; the numbers
-# here are made up.
+# This applies §4.3 of Martin and Liu, *Marginal inferential models*, in two dimensions.
+# The example and its name come from the work of Balch, Martin and Ferson on satellite
+# conjunctions; the numbers here are made up.
 #
-# Two satellites will pass each other tomorrow. They collide if their centres come within 10 metres.
-# Tracking predicts that they will miss by 25 metres, but the prediction has an error. A manoeuvre costs
-# fuel, so the operator would like to do nothing. **Do the data show that the pass is safe?**
+# Two satellites will pass each other tomorrow. They collide if their centres come
+# within 10 metres. Tracking predicts that they will miss by 25 metres, but the
+# prediction has an error. A manoeuvre costs fuel, so the operator would like to do
+# nothing. **Do the data show that the pass is safe?**
 #
-# A natural rule is to compute the probability of a collision, and to relax if it is small. We will see
-# that this rule can be satisfied by buying a worse radar.
+# A natural rule is to compute the probability of a collision, and to relax if it is
+# small. We will see that this rule can be satisfied by buying a worse radar.
 
 # %% tags=["parameters"]
 seed = 1
@@ -36,17 +37,18 @@ x = np.array([20, 15])  # metres: the predicted offset at closest approach
 # %% [markdown]
 # ## The model
 #
-# Look along the direction in which the satellites approach each other. In the plane across it, the true
-# offset between them is a vector $\theta$, and the prediction is $X \sim \mathsf N_2(\theta, \sigma^2 I)$,
-# with a known tracking error $\sigma$. The miss distance is $\psi = \lVert\theta\rVert$, and "safe" is the
-# assertion $\psi > 10$.
+# Look along the direction in which the satellites approach each other. In the plane
+# across it, the true offset between them is a vector $\theta$, and the prediction is
+# $X \sim \mathsf N_2(\theta, \sigma^2 I)$, with a known tracking error $\sigma$. The
+# miss distance is $\psi = \lVert\theta\rVert$, and "safe" is the assertion $\psi > 10$.
 #
-# This is the problem of [many normal means](../paper/5_many_normal_means.ipynb) with $n = 2$, where the
-# flat-prior posterior did best in Table 1, failing only for $\psi$ near 0. That posterior says
-# $\theta \sim \mathsf N_2(x, \sigma^2 I)$, and the probability of a collision is its mass in a disc.
+# This is the problem of [many normal means](../paper/5_many_normal_means.ipynb) with
+# $n = 2$, where the flat-prior posterior did best in Table 1, failing only for $\psi$
+# near 0. That posterior says $\theta \sim \mathsf N_2(x, \sigma^2 I)$, and the
+# probability of a collision is its mass in a disc.
 #
-# Here are draws from it, for the same prediction and three tracking errors. Watch how many land in the
-# black disc.
+# Here are draws from it, for the same prediction and three tracking errors. Watch how
+# many land in the black disc.
 
 # %%
 draws = {sigma: rng.normal(x, sigma, (n_resamples, 2)) for sigma in (4, 15, 100)}
@@ -75,20 +77,22 @@ for sigma, chance in chances.items():
     )
 
 # %% [markdown]
-# On the left the probability is small because we know where the satellite will be. In the middle it
-# is worrying. On the right it is small again, because we have *no idea* where the satellite will be,
-# and the probability is spread too thinly for any small disc to hold much. The number alone can't tell
-# the left from the right.
+# On the left the probability is small because we know where the satellite will be. In
+# the middle it is worrying. On the right it is small again, because we have *no idea*
+# where the satellite will be, and the probability is spread too thinly for any small
+# disc to hold much. The number alone can't tell the left from the right.
 #
 # ## Noisier data, surer posterior
 #
-# The paper's inferential model (IM) asks something else: if the satellites were on course to collide,
-# would a prediction like this be surprising? Its plausibility of a collision is the greatest plausibility
-# of any $\psi \le 10$, and its belief in safety is 1 minus that.
+# The paper's inferential model (IM) asks something else: if the satellites were on
+# course to collide, would a prediction like this be surprising? Its plausibility of a
+# collision is the greatest plausibility of any $\psi \le 10$, and its belief in safety
+# is 1 minus that.
 #
-# For an IM the ingredient is $W(\psi)$, the chance at that $\psi$ of a prediction no farther out than ours.
-# Since $W$ falls with $\psi$, the belief in safety is $2W(10) - 1$, or 0 if that is negative. The posterior
-# uses the same noncentral $\chi^2$ distribution with $\psi$ and $\lVert x\rVert$ exchanged.
+# For an IM the ingredient is $W(\psi)$, the chance at that $\psi$ of a prediction no
+# farther out than ours. Since $W$ falls with $\psi$, the belief in safety is
+# $2W(10) - 1$, or 0 if that is negative. The posterior uses the same noncentral
+# $\chi^2$ distribution with $\psi$ and $\lVert x\rVert$ exchanged.
 
 
 # %%
@@ -103,7 +107,8 @@ def probability(distance, sigma):
 
 
 # %% [markdown]
-# We keep the prediction fixed and let the tracking get worse. Look at the right-hand end.
+# We keep the prediction fixed and let the tracking get worse. Look at the right-hand
+# end.
 
 # %%
 sigmas = np.geomspace(2, 1000, 200)
@@ -128,15 +133,16 @@ claim("The belief falls to 0.", beliefs[-1] == 0 and np.all(np.diff(beliefs) <= 
 claim("The posterior dips, and recovers.", probabilities.min() > 0.9 and probabilities[-1] > 0.9999)
 
 # %% [markdown]
-# With precise tracking both are sure, and rightly. As the information drains away, the IM's belief
-# falls to 0 and stays there: from about 20 metres on, a collision would give a prediction this far out
-# at least half the time. The posterior dips a little, and then climbs back to certainty. With an error
-# of a kilometre it is more than 99.99% sure that two satellites will not pass within 10 metres, on data
-# that say almost nothing about it.
+# With precise tracking both are sure, and rightly. As the information drains away, the
+# IM's belief falls to 0 and stays there: from about 20 metres on, a collision would
+# give a prediction this far out at least half the time. The posterior dips a little,
+# and then climbs back to certainty. With an error of a kilometre it is more than 99.99%
+# sure that two satellites will not pass within 10 metres, on data that say almost
+# nothing about it.
 #
-# No belief in safety is not the same as belief in a collision. A probability's two numbers must add up
-# to 1, but an IM's need not, and the shortfall is what the data leave open. The table adds a prediction
-# that is typical of a 100-metre error.
+# No belief in safety is not the same as belief in a collision. A probability's two
+# numbers must add up to 1, but an IM's need not, and the shortfall is what the data
+# leave open. The table adds a prediction that is typical of a 100-metre error.
 
 
 # %%
@@ -158,33 +164,37 @@ claim("The third row leaves most of it open.", rows[2]["open"] > 0.8)
 claim("The last believes in a collision.", rows[3]["collision"] > 0.9)
 
 # %% [markdown]
-# In the third row the IM commits almost nothing either way, which is what not knowing looks like.
+# In the third row the IM commits almost nothing either way, which is what not knowing
+# looks like.
 #
-# The last row is a warning. With a 100-metre error, a prediction as close as 25 metres is a fluke: it
-# happens 3% of the time even on a head-on course, and more rarely on any other. The IM blames $\psi$ for
-# the fluke, and believes in a collision, although a miss by 30 metres would explain these data almost as
-# well. This is the [elastic random set](../paper/5_many_normal_means.ipynb) at work: when no $\psi$ fits, it
-# stretches to the nearest, which is 0. Validity makes it rare for so strong a belief to be false. It
-# doesn't make each one sensible.
+# The last row is a warning. With a 100-metre error, a prediction as close as 25 metres
+# is a fluke: it happens 3% of the time even on a head-on course, and more rarely on any
+# other. The IM blames $\psi$ for the fluke, and believes in a collision, although a
+# miss by 30 metres would explain these data almost as well. This is the
+# [elastic random set](../paper/5_many_normal_means.ipynb) at work: when no $\psi$ fits,
+# it stretches to the nearest, which is 0. Validity makes it rare for so strong a belief
+# to be false. It doesn't make each one sensible.
 #
 # ## How often is a real collision cleared?
 #
-# So far we have looked at one prediction. Now suppose that the satellites really are on course to
-# graze each other, $\psi = 10$, and simulate the tracking many times. The operator clears the pass when
-# the support for safety reaches a threshold, such as 99%. Every clearance is then a disaster.
+# So far we have looked at one prediction. Now suppose that the satellites really are on
+# course to graze each other, $\psi = 10$, and simulate the tracking many times. The
+# operator clears the pass when the support for safety reaches a threshold, such as 99%.
+# Every clearance is then a disaster.
 #
-# The IM's validity (the paper's Theorem 3) promises that a false assertion gets belief of 99% or more
-# at most 1% of the time. The posterior promises nothing. In fact its collision probability is greatest
-# when $x = 0$, where it is $1 - \exp\{-10^2/(2\sigma^2)\}$. Once $\sigma$ passes about 71 metres, that is
-# below 1%, and *no possible data* can raise the alarm.
+# The IM's validity (the paper's Theorem 3) promises that a false assertion gets belief
+# of 99% or more at most 1% of the time. The posterior promises nothing. In fact its
+# collision probability is greatest when $x = 0$, where it is
+# $1 - \exp\{-10^2/(2\sigma^2)\}$. Once $\sigma$ passes about 71 metres, that is below
+# 1%, and *no possible data* can raise the alarm.
 
 # %%
 blind = radius / np.sqrt(-2 * np.log(threshold))
 print(f"at a threshold of {threshold}, every pass is cleared once σ exceeds {blind:.0f} m")
 
 # %% [markdown]
-# Caution has a price, so we also simulate a pass that is truly safe. There a clearance is
-# the right decision.
+# Caution has a price, so we also simulate a pass that is truly safe. There a clearance
+# is the right decision.
 
 
 # %%
@@ -221,42 +231,45 @@ claim(
 claim("It declines if the tracking is poor.", clear[0, -1] < 3 * half + noise)
 
 # %% [markdown]
-# On the left, the IM clears the same small share of collisions at every tracking error. (It is half of what
-# validity allows, because its random set guards both tails.) The posterior goes from a few of them to
-# all of them. This is *false confidence*: a false assertion that gets high probability, not by bad luck,
-# but nearly every time.
+# On the left, the IM clears the same small share of collisions at every tracking error.
+# (It is half of what validity allows, because its random set guards both tails.) The
+# posterior goes from a few of them to all of them. This is *false confidence*: a false
+# assertion that gets high probability, not by bad luck, but nearly every time.
 #
-# On the right, the IM clears the safe pass when the tracking is good enough to show it, and otherwise
-# declines. The posterior seems to do better, until we compare the panels: with poor tracking it clears
-# everything, so its verdict carries no information. The IM's message is the useful one: get better
-# data, or move.
+# On the right, the IM clears the safe pass when the tracking is good enough to show it,
+# and otherwise declines. The posterior seems to do better, until we compare the panels:
+# with poor tracking it clears everything, so its verdict carries no information. The
+# IM's message is the useful one: get better data, or move.
 #
 # ## Is the posterior wrong?
 #
-# Its arithmetic is right. If offsets really were scattered evenly over a wide area, collisions would be
-# rare, and among all the passes with poor tracking only a tiny share would end badly. The small
-# probability reports that assumption. It is the prior speaking, and it would be the same on the day
-# that the satellites collide. An operator with a trustworthy prior may want that average. One who asks
-# whether *these data* rule out a collision needs a method whose errors are bounded for every $\theta$.
+# Its arithmetic is right. If offsets really were scattered evenly over a wide area,
+# collisions would be rare, and among all the passes with poor tracking only a tiny
+# share would end badly. The small probability reports that assumption. It is the prior
+# speaking, and it would be the same on the day that the satellites collide. An operator
+# with a trustworthy prior may want that average. One who asks whether *these data* rule
+# out a collision needs a method whose errors are bounded for every $\theta$.
 #
 # ## What to remember
 #
-# - A small probability of collision can mean "we know that it will miss" or "we know nothing".
-# - Past some level of noise, the posterior clears every pass, including every collision.
-# - An IM can withhold belief from both an assertion and its opposite. Validity bounds how often it
-#   believes something false, at any level of noise.
-# - We assumed a known, circular, normal error. Real tracking errors are elongated and uncertain, so
-#   this is an illustration, not an operational tool.
+# - A small probability of collision can mean "we know that it will miss" or "we know
+#   nothing".
+# - Past some level of noise, the posterior clears every pass, including every
+#   collision.
+# - An IM can withhold belief from both an assertion and its opposite. Validity bounds
+#   how often it believes something false, at any level of noise.
+# - We assumed a known, circular, normal error. Real tracking errors are elongated and
+#   uncertain, so this is an illustration, not an operational tool.
 #
 # ## Exercises
 #
-# **1.** A stricter operator clears a pass only if the probability of collision is below 1 in 10,000. From
-# what tracking error on is every pass cleared?
+# **1.** A stricter operator clears a pass only if the probability of collision is below
+# 1 in 10,000. From what tracking error on is every pass cleared?
 #
 # <details><summary>Solution</summary>
 #
-# Solve $1 - \exp\{-10^2/(2\sigma^2)\} = 10^{-4}$, which gives $\sigma \approx 707$ metres. A stricter
-# threshold moves the problem, and doesn't remove it.
+# Solve $1 - \exp\{-10^2/(2\sigma^2)\} = 10^{-4}$, which gives $\sigma \approx 707$
+# metres. A stricter threshold moves the problem, and doesn't remove it.
 #
 # </details>
 
@@ -265,13 +278,14 @@ on_target = imlib.norm_of_means([0, 0], sigma=[300, 700, 710], method="bayes")
 print("the greatest probability of collision:", on_target.pvalue(radius, "greater"))
 
 # %% [markdown]
-# **2.** With the prediction of 25 metres, how good must the tracking be for the IM's belief in safety to
-# reach 99%? Guess first, from the 15 metres to spare.
+# **2.** With the prediction of 25 metres, how good must the tracking be for the IM's
+# belief in safety to reach 99%? Guess first, from the 15 metres to spare.
 #
 # <details><summary>Solution</summary>
 #
-# Belief of 99% needs a one-sided tail of 0.5%, or 2.58 standard errors, so a guess is $15/2.58 = 5.8$
-# metres. The answer is a little less, about 5.5, because sideways noise also lengthens $x$.
+# Belief of 99% needs a one-sided tail of 0.5%, or 2.58 standard errors, so a guess is
+# $15/2.58 = 5.8$ metres. The answer is a little less, about 5.5, because sideways noise
+# also lengthens $x$.
 #
 # </details>
 
@@ -282,7 +296,9 @@ print(f"{fine[belief(np.linalg.norm(x), fine) >= 0.99].max():.2f} metres")
 # %% [markdown]
 # ## Further reading
 #
-# [Balch, Martin and Ferson 2019](../bibliography.ipynb#Balch,-Martin-and-Ferson-2019) name the phenomenon.
-# [Stein 1959](../bibliography.ipynb#Stein-1959) has its many-dimensional form.
+# [Balch, Martin and Ferson 2019](../bibliography.ipynb#Balch,-Martin-and-Ferson-2019)
+# name the phenomenon. [Stein 1959](../bibliography.ipynb#Stein-1959) has its
+# many-dimensional form.
 #
-# Next: [a counting experiment](counting_experiment.ipynb), from the first counts to a checked limit.
+# Next: [a counting experiment](counting_experiment.ipynb), from the first counts to a
+# checked limit.

@@ -1,14 +1,16 @@
 # %% [markdown]
 # # Sharper intervals that keep their guarantee
 #
-# This goes beyond both documents. It takes up the open question in §6 of Martin and Liu's *Marginal
-# inferential models*, with the profiling of Davison's *Marginalise or Profile?*
+# This goes beyond both documents. It takes up the open question in §6 of Martin and
+# Liu's *Marginal inferential models*, with the profiling of Davison's *Marginalise or
+# Profile?*
 #
-# A new process is costly to run, so you have measured its yield only twice. You have ten measurements
-# of the old one. (The numbers are made up.) **Is the new process better?** Welch's 95% interval says yes,
-# but at such sizes it [misses far too often](../paper/6_behrens_fisher.ipynb#What-the-guarantee-costs). The paper's inferential
-# model (IM) keeps its level, but is so long that it says nothing. We want the guarantee without
-# the waste.
+# A new process is costly to run, so you have measured its yield only twice. You have
+# ten measurements of the old one. (The numbers are made up.) **Is the new process
+# better?** Welch's 95% interval says yes, but at such sizes it
+# [misses far too often](../paper/6_behrens_fisher.ipynb#What-the-guarantee-costs). The
+# paper's inferential model (IM) keeps its level, but is so long that it says nothing.
+# We want the guarantee without the waste.
 
 # %% tags=["parameters"]
 seed = 1
@@ -42,9 +44,10 @@ print(f"Welch: {welch}\npaper: {paper}")
 claim("The paper's interval holds 0, and Welch's doesn't.", 0 in paper and 0 not in welch)
 
 # %% [markdown]
-# The paper fixes a statistic, and then guards against the worst value of the nuisance parameter,
-# whatever the data say about it. We can do better by *using* what they say. imlib's
-# `method="profile_im"` does so in three problems, each in its own way. Little of it is new.
+# The paper fixes a statistic, and then guards against the worst value of the nuisance
+# parameter, whatever the data say about it. We can do better by *using* what they say.
+# imlib's `method="profile_im"` does so in three problems, each in its own way. Little
+# of it is new.
 #
 # | problem | the idea | its history |
 # | --- | --- | --- |
@@ -56,10 +59,11 @@ claim("The paper's interval holds 0, and Welch's doesn't.", 0 in paper and 0 not
 #
 # ### Banerjee's interval
 #
-# Let $e_k = s_k/\sqrt{n_k}$ be the two standard errors, and $t_k$ the quantile of Student's distribution on
-# $n_k - 1$ degrees of freedom. The paper's half-length is $\max(t_1, t_2)\sqrt{e_1^2 + e_2^2}$: the small
-# sample's huge quantile multiplies the *other* sample's error too. Banerjee gave each sample its own
-# quantile, and proved that the interval is still conservative:
+# Let $e_k = s_k/\sqrt{n_k}$ be the two standard errors, and $t_k$ the quantile of
+# Student's distribution on $n_k - 1$ degrees of freedom. The paper's half-length is
+# $\max(t_1, t_2)\sqrt{e_1^2 + e_2^2}$: the small sample's huge quantile multiplies the
+# *other* sample's error too. Banerjee gave each sample its own quantile, and proved
+# that the interval is still conservative:
 #
 # $$\text{half-length} = \sqrt{e_1^2t_1^2 + e_2^2t_2^2}.$$
 
@@ -82,14 +86,14 @@ claim("Banerjee's interval leaves out 0.", new.mean() - old.mean() > half)
 #
 # ### Profiling two z-scores
 #
-# Each sample on its own has an exact answer. If $\mu_k$ is its true mean, then its $t$ statistic has
-# a known distribution, which we can turn into a **z-score**:
+# Each sample on its own has an exact answer. If $\mu_k$ is its true mean, then its $t$
+# statistic has a known distribution, which we can turn into a **z-score**:
 #
 # $$z_k(\mu_k) = \Phi^{-1}\left\{G_k\left(\frac{\bar x_k - \mu_k}{s_k/\sqrt{n_k}}\right)\right\},$$
 #
-# where $\Phi$ is the normal distribution function, and $G_k$ is Student's on $n_k - 1$ degrees of freedom.
-# At the true means, $(z_1, z_2)$ is exactly a pair of independent standard normals, whatever the variances
-# are. These are our auxiliary variables.
+# where $\Phi$ is the normal distribution function, and $G_k$ is Student's on $n_k - 1$
+# degrees of freedom. At the true means, $(z_1, z_2)$ is exactly a pair of independent
+# standard normals, whatever the variances are. These are our auxiliary variables.
 
 
 # %%
@@ -99,9 +103,10 @@ def zscore(sample, mean):
 
 
 # %% [markdown]
-# A value of $\psi = \mu_1 - \mu_2$ doesn't fix that pair. As the nuisance parameter $\mu_2$ varies, the
-# pair traces a curve. We profile: we take the curve's **least distance from the origin**, and call
-# $\psi$ plausible at the 95% level if that is under 1.96.
+# A value of $\psi = \mu_1 - \mu_2$ doesn't fix that pair. As the nuisance parameter
+# $\mu_2$ varies, the pair traces a curve. We profile: we take the curve's **least
+# distance from the origin**, and call $\psi$ plausible at the 95% level if that is
+# under 1.96.
 
 
 # %%
@@ -143,46 +148,51 @@ claim(
 )
 
 # %% [markdown]
-# The interval ends where the curve just touches the circle. It leaves out 0, so the new process is
-# better, though the evidence is weaker than Welch's interval claims.
+# The interval ends where the curve just touches the circle. It leaves out 0, so the new
+# process is better, though the evidence is weaker than Welch's interval claims.
 #
 # ### Why the small circle is enough
 #
-# Since $z_1^2 + z_2^2$ is $\chi^2_2$, the true pair lies inside the *dotted* circle 95% of the time, and that
-# one is plainly safe. It is what [predicting both auxiliary variables](../paper/2_marginal_ims.ipynb)
-# would give. But we only need the *curve* to meet the circle, not the true point on it. If the curve were
-# a straight line, its distance from the origin would be the size of one standard normal, and 1.96 would
-# be exact. The curve is not straight, and its shape depends on the data. The conclusion survives as an
-# inequality.
+# Since $z_1^2 + z_2^2$ is $\chi^2_2$, the true pair lies inside the *dotted* circle 95%
+# of the time, and that one is plainly safe. It is what
+# [predicting both auxiliary variables](../paper/2_marginal_ims.ipynb) would give. But
+# we only need the *curve* to meet the circle, not the true point on it. If the curve
+# were a straight line, its distance from the origin would be the size of one standard
+# normal, and 1.96 would be exact. The curve is not straight, and its shape depends on
+# the data. The conclusion survives as an inequality.
 #
-# **Theorem.** For all sample sizes from 2 up, all variances and every $z \ge 0$, the interval from the
-# circle of radius $z$ misses on each side with probability at most $\Phi(-z)$.
+# **Theorem.** For all sample sizes from 2 up, all variances and every $z \ge 0$, the
+# interval from the circle of radius $z$ misses on each side with probability at most
+# $\Phi(-z)$.
 #
 # <details><summary>Proof</summary>
 #
-# Let $t_k(\cdot)$ turn a z-score back into a $t$ value, and let $e_k$ be the estimated standard errors and
-# $\tau_k$ the true ones. The interval's half-length is the greatest $e_1t_1(z_1) + e_2t_2(z_2)$ on the
-# circle. Fix any point $(z_1, z_2) \ge 0$ of it. The estimate's error is $\tau_1N_1 + \tau_2N_2$ for
-# standard normals $N_k$, so a miss on one side implies
+# Let $t_k(\cdot)$ turn a z-score back into a $t$ value, and let $e_k$ be the estimated
+# standard errors and $\tau_k$ the true ones. The interval's half-length is the greatest
+# $e_1t_1(z_1) + e_2t_2(z_2)$ on the circle. Fix any point $(z_1, z_2) \ge 0$ of it. The
+# estimate's error is $\tau_1N_1 + \tau_2N_2$ for standard normals $N_k$, so a miss on
+# one side implies
 #
 # $$\tau_1A_1 + \tau_2A_2 < 0, \qquad A_k = t_k(z_k)\,e_k/\tau_k - N_k.$$
 #
-# Now $e_k$ is the length of a normal vector, so $A_k$ is a convex function of independent normals.
-# Ehrhard's inequality for Gaussian measure then says that $H_k(a) = \Phi^{-1}\{P(A_k \le a)\}$ is
-# concave. By the definition of $t_k$, $H_k(0) = -z_k$.
+# Now $e_k$ is the length of a normal vector, so $A_k$ is a convex function of
+# independent normals. Ehrhard's inequality for Gaussian measure then says that
+# $H_k(a) = \Phi^{-1}\{P(A_k \le a)\}$ is concave. By the definition of $t_k$,
+# $H_k(0) = -z_k$.
 #
-# Since $N_k$ is independent of $e_k$, the density of $A_k$ is an average of shifted normal densities. It is
-# therefore positive, and smooth in both $a$ and $z_k$. So $H_k$ is smooth, and $H_k'(0)$ is positive and
-# continuous in $z_k$. A concave function lies below its tangent, so
+# Since $N_k$ is independent of $e_k$, the density of $A_k$ is an average of shifted
+# normal densities. It is therefore positive, and smooth in both $a$ and $z_k$. So $H_k$
+# is smooth, and $H_k'(0)$ is positive and continuous in $z_k$. A concave function lies
+# below its tangent, so
 #
 # $$A_k \ge \frac{Z_k + z_k}{H_k'(0)}, \qquad Z_k = H_k(A_k),$$
 #
-# and $Z_1$ and $Z_2$ are independent standard normals. With $c_k = \tau_k/H_k'(0)$, a miss implies
-# $c_1(Z_1 + z_1) + c_2(Z_2 + z_2) < 0$.
+# and $Z_1$ and $Z_2$ are independent standard normals. With $c_k = \tau_k/H_k'(0)$, a
+# miss implies $c_1(Z_1 + z_1) + c_2(Z_2 + z_2) < 0$.
 #
-# We are still free to choose the point. As it goes round the quarter circle, the direction of
-# $(c_1, c_2)$ moves continuously within the same quadrant, so somewhere the two are parallel. There
-# the last event has probability exactly $\Phi(-z)$. ∎
+# We are still free to choose the point. As it goes round the quarter circle, the
+# direction of $(c_1, c_2)$ moves continuously within the same quadrant, so somewhere
+# the two are parallel. There the last event has probability exactly $\Phi(-z)$. ∎
 #
 # </details>
 #
@@ -190,22 +200,25 @@ claim(
 #
 # <details><summary>Proof</summary>
 #
-# Its half-length is the greatest $e_1t_1(z_1) + e_2t_2(z_2)$ on the circle. The ratio $t_k(z)/z$ rises with $z$, so
-# $t_k(z_k) \le t_k(z)\,z_k/z$. By the Cauchy–Schwarz inequality, the half-length is then at most
-# $\{e_1^2t_1(z)^2 + e_2^2t_2(z)^2\}^{1/2}$, which is Banerjee's.
+# Its half-length is the greatest $e_1t_1(z_1) + e_2t_2(z_2)$ on the circle. The ratio
+# $t_k(z)/z$ rises with $z$, so $t_k(z_k) \le t_k(z)\,z_k/z$. By the Cauchy–Schwarz
+# inequality, the half-length is then at most $\{e_1^2t_1(z)^2 + e_2^2t_2(z)^2\}^{1/2}$,
+# which is Banerjee's.
 #
-# To see that the ratio rises, fix $c > 0$ and let $T$ have Student's distribution. The log of the ratio of the
-# density of $T/c$ to the normal density is convex in $x^2$, so the two densities cross at most twice for
-# $x > 0$. Their distribution functions agree at 0 and at infinity, and so cross at most once between. $T$ has the
-# heavier tail, so $t_k(z) - cz$ can change sign only from negative to positive. ∎
+# To see that the ratio rises, fix $c > 0$ and let $T$ have Student's distribution. The
+# log of the ratio of the density of $T/c$ to the normal density is convex in $x^2$, so
+# the two densities cross at most twice for $x > 0$. Their distribution functions agree
+# at 0 and at infinity, and so cross at most once between. $T$ has the heavier tail, so
+# $t_k(z) - cz$ can change sign only from negative to positive. ∎
 #
 # </details>
 #
 # ### Coverage and length for two means
 #
-# A proof doesn't check the code. Coverage depends only on $\xi$, the first sample's share of the
-# variance of $\bar x_1 - \bar x_2$, and quadrature gives it with no simulation. The profile IM's coverage
-# should stay above the dotted line, and its mean length below the paper's.
+# A proof doesn't check the code. Coverage depends only on $\xi$, the first sample's
+# share of the variance of $\bar x_1 - \bar x_2$, and quadrature gives it with no
+# simulation. The profile IM's coverage should stay above the dotted line, and its mean
+# length below the paper's.
 
 # %%
 xi = behrens_fisher.weights()
@@ -232,11 +245,12 @@ claim(
 )
 
 # %% [markdown]
-# The gain is greatest when the smaller sample is the quiet one, and
-# vanishes when it carries all the variance, where the paper's interval is already exact.
+# The gain is greatest when the smaller sample is the quiet one, and vanishes when it
+# carries all the variance, where the paper's interval is already exact.
 #
-# Next is the lowest coverage over six pairs of sizes and all $\xi$, its limits included, for the interval
-# and for a one-sided limit. A number below its level would refute the theorem, or the code.
+# Next is the lowest coverage over six pairs of sizes and all $\xi$, its limits
+# included, for the interval and for a one-sided limit. A number below its level would
+# refute the theorem, or the code.
 
 # %%
 pairs = [(2, 2), (2, 20), (3, 3), (3, 10), (5, 11), (30, 40)]
@@ -258,11 +272,12 @@ for side in ("interval", "limit"):
     claim(f"The {side} reaches its level, and never breaks it.", abs(lowest[side] - levels) < 1e-6)
 
 # %% [markdown]
-# The level is reached, at the ends of the range of $\xi$, and never broken. So no smaller circle would
-# do.
+# The level is reached, at the ends of the range of $\xi$, and never broken. So no
+# smaller circle would do.
 #
-# How much of the saving is ours? Here are mean lengths over the paper's, when the true standard errors
-# are equal ($\xi = 1/2$). For Banerjee's we average over equally likely values of each $e_k$.
+# How much of the saving is ours? Here are mean lengths over the paper's, when the true
+# standard errors are equal ($\xi = 1/2$). For Banerjee's we average over equally likely
+# values of each $e_k$.
 
 
 # %%
@@ -293,29 +308,32 @@ claim("With equal sizes, none is.", np.allclose(theirs[[0, 2]], 0))
 claim("At 95% we save over 35%, 25% and 13%.", level != 0.95 or ours[unequal] > [0.35, 0.25, 0.13])
 
 # %% [markdown]
-# With unequal sizes, most of the saving dates from 1960. What may be new is an interval inside Banerjee's,
-# which gains at equal sizes too. The abstract of
-# [Wang and Liu 2026](../bibliography.ipynb#Wang-and-Liu-2026) says that no valid interval is uniformly shorter than the paper's. That seems to conflict
-# with these results. We know only the abstract, and can say no more.
+# With unequal sizes, most of the saving dates from 1960. What may be new is an interval
+# inside Banerjee's, which gains at equal sizes too. The abstract of
+# [Wang and Liu 2026](../bibliography.ipynb#Wang-and-Liu-2026) says that no valid
+# interval is uniformly shorter than the paper's. That seems to conflict with these
+# results. We know only the abstract, and can say no more.
 #
 # ## A gamma mean
 #
-# Here we can do better than a bound. The method is the classical *similar test* for an exponential family
-# ([Lehmann and Scheffé](../bibliography.ipynb#Lehmann-and-Scheffé); [Jensen 1986](../bibliography.ipynb#Jensen-1986)). imlib files it under `profile_im`, but it works by
-# conditioning, not by profiling.
+# Here we can do better than a bound. The method is the classical *similar test* for an
+# exponential family ([Lehmann and Scheffé](../bibliography.ipynb#Lehmann-and-Scheffé);
+# [Jensen 1986](../bibliography.ipynb#Jensen-1986)). imlib files it under `profile_im`,
+# but it works by conditioning, not by profiling.
 #
 # ### A statistic that absorbs the shape
 #
-# Let $\psi$ be the mean and $\alpha$ the shape. Two
-# statistics carry all the information: $u = \log(\bar x/\psi)$, and $v$, the log of the arithmetic over the
-# geometric mean. They are the paper's [$V_1$ and $V_2$](../paper/7_gamma_mean.ipynb), and are independent. Up to
-# factors that depend on $\alpha$ alone, their densities are $\exp\{n\alpha(u - e^u)\}$ and $h(v)\,e^{-n\alpha v}$,
-# for a function $h$ with no $\alpha$ in it. So their joint density is proportional to
+# Let $\psi$ be the mean and $\alpha$ the shape. Two statistics carry all the
+# information: $u = \log(\bar x/\psi)$, and $v$, the log of the arithmetic over the
+# geometric mean. They are the paper's [$V_1$ and $V_2$](../paper/7_gamma_mean.ipynb),
+# and are independent. Up to factors that depend on $\alpha$ alone, their densities are
+# $\exp\{n\alpha(u - e^u)\}$ and $h(v)\,e^{-n\alpha v}$, for a function $h$ with no
+# $\alpha$ in it. So their joint density is proportional to
 #
 # $$h(v)\, e^{-n\alpha d}, \qquad d = v + e^u - 1 - u.$$
 #
-# The shape meets the data only through $d$. That is, for a given $\psi$, $d$ is *sufficient* for the shape. We take five made-up
-# waiting times, and test $\psi = 1$.
+# The shape meets the data only through $d$. That is, for a given $\psi$, $d$ is
+# *sufficient* for the shape. We take five made-up waiting times, and test $\psi = 1$.
 
 
 # %%
@@ -334,19 +352,23 @@ print(f"u = {u_seen:.3f}, v = {v_seen:.3f}, d = {d_seen:.3f}")
 # ### The conditional density
 #
 # Compare the data only with samples that have *the same* $d$. This is the talk's
-# [conditioning](../talk/2_nuisance_parameters.ipynb#A-conditional-likelihood). The factor $e^{-n\alpha d}$ is then a constant, and
+# [conditioning](../talk/2_nuisance_parameters.ipynb#A-conditional-likelihood). The
+# factor $e^{-n\alpha d}$ is then a constant, and
 #
 # $$f(u \mid d) \propto h\bigl(d - e^u + 1 + u\bigr),$$
 #
 # wherever the argument, which is $v$, is positive. No shape is left.
 #
-# It remains to find $h$. It has no closed form, but the density of $v$ must integrate to 1, which gives its Laplace transform. Up to a constant,
+# It remains to find $h$. It has no closed form, but the density of $v$ must integrate
+# to 1, which gives its Laplace transform. Up to a constant,
 #
 # $$K(\alpha) = \log \int h(v)\, e^{-n\alpha v}\, dv = n\log\Gamma(\alpha) + n\alpha\log n - \log\Gamma(n\alpha).$$
 #
-# imlib inverts this numerically. By hand, a normal approximation does very well. The mean of $nv$ is
-# $-K'(\alpha)$, and its variance is $K''(\alpha)$. At its own mean, a nearly normal density is proportional to one over
-# its standard deviation. So for each $v$ we choose the shape $a$ that makes it the mean, and get the *saddlepoint approximation*
+# imlib inverts this numerically. By hand, a normal approximation does very well. The
+# mean of $nv$ is $-K'(\alpha)$, and its variance is $K''(\alpha)$. At its own mean, a
+# nearly normal density is proportional to one over its standard deviation. So for each
+# $v$ we choose the shape $a$ that makes it the mean, and get the *saddlepoint
+# approximation*
 #
 # $$\log h(v) \approx K(a) + nav - \tfrac12\log K''(a) + \text{a constant}.$$
 
@@ -364,9 +386,10 @@ density = np.where(v > 0, np.exp(np.interp(v, mean_v, log_h)), 0)
 density /= np.trapezoid(density, u)
 
 # %% [markdown]
-# On the left below are samples of five from two very different shapes, with arcs of constant $d$. The shape
-# decides *which* arcs a sample tends to land on. On the right are the samples close to our own, heavy arc.
-# If the argument is right, both shapes spread *along* it as our density says.
+# On the left below are samples of five from two very different shapes, with arcs of
+# constant $d$. The shape decides *which* arcs a sample tends to land on. On the right
+# are the samples close to our own, heavy arc. If the argument is right, both shapes
+# spread *along* it as our density says.
 
 # %%
 drawn = {shape: statistics(rng.gamma(shape, 1 / shape, (100_000, n)), 1) for shape in (0.7, 3)}
@@ -388,8 +411,8 @@ right.legend(loc="upper left")
 plt.show()
 
 # %% [markdown]
-# They do. Along an arc the likelihood root $r$ rises with $u$, so the shaded area beyond
-# the observed $u$ is the conditional p-value of $r$.
+# They do. Along an arc the likelihood root $r$ rises with $u$, so the shaded area
+# beyond the observed $u$ is the conditional p-value of $r$.
 
 # %%
 by_hand = np.trapezoid(density * (u > u_seen), u)
@@ -405,14 +428,17 @@ claim("Our density is close to imlib's.", abs(density - inverted) < 0.01 * inver
 claim("So is our p-value.", abs(by_hand - exact) < 0.002)
 
 # %% [markdown]
-# In the paper's terms this is a *regular* association. With $F$ the conditional distribution function,
-# $F(u \mid d) = W$ is uniform and free of the shape, and the equation for $d$ can always be solved for the shape. So it
-# bears out the paper's [Remark 3](../paper/2_marginal_ims.ipynb#The-four-remarks), that exact and efficient answers go with regularity.
+# In the paper's terms this is a *regular* association. With $F$ the conditional
+# distribution function, $F(u \mid d) = W$ is uniform and free of the shape, and the
+# equation for $d$ can always be solved for the shape. So it bears out the paper's
+# [Remark 3](../paper/2_marginal_ims.ipynb#The-four-remarks), that exact and efficient
+# answers go with regularity.
 #
 # ### Coverage and length for a gamma mean
 #
-# The p-value is exactly uniform, so coverage should *equal* the level. The table gives the lowest
-# coverage, by quadrature, for $n$ = 2, 5 and 30 and shapes from $10^{-9}$ to $10^9$.
+# The p-value is exactly uniform, so coverage should *equal* the level. The table gives
+# the lowest coverage, by quadrature, for $n$ = 2, 5 and 30 and shapes from $10^{-9}$ to
+# $10^9$.
 
 # %%
 shapes = np.concatenate([[1e-9], np.geomspace(1e-2, 1e3, 16), [1e9]])
@@ -435,8 +461,9 @@ for side in ("interval", "limit"):
     claim(f"The {side} is exact, to the quadrature's 1e-6.", abs(lowest[side] - levels) < 1e-6)
 
 # %% [markdown]
-# These intervals can span orders of magnitude, so we measure them by the median of log(high/low). At
-# shape 1 the gain is large for two or three observations, and has nearly gone by twenty.
+# These intervals can span orders of magnitude, so we measure them by the median of
+# log(high/low). At shape 1 the gain is large for two or three observations, and has
+# nearly gone by twenty.
 
 # %%
 rows = [
@@ -463,14 +490,16 @@ claim(
 #
 # ### Two z-scores from counts
 #
-# A detector records $y_1 \sim \text{Poisson}(\psi + \beta)$ events where a signal $\psi$ could be. It
-# measures the background $\beta$ by a second count, $y_2 \sim \text{Poisson}(\beta t)$, with $t$ known.
-# This is the talk's Table 3 with one channel of known efficiency.
+# A detector records $y_1 \sim \text{Poisson}(\psi + \beta)$ events where a signal
+# $\psi$ could be. It measures the background $\beta$ by a second count,
+# $y_2 \sim \text{Poisson}(\beta t)$, with $t$ known. This is the talk's Table 3 with
+# one channel of known efficiency.
 #
-# We reuse the first construction. Each count has an exact tail probability, and so a z-score.
-# The nuisance parameter $\beta$ traces a curve, and we take its least distance from the origin. Because
-# counts are discrete, each tail includes the count that was observed. Here, by hand, is the evidence
-# against a signal as small as 2, from 14 events with 18 in a background region four times as large.
+# We reuse the first construction. Each count has an exact tail probability, and so a
+# z-score. The nuisance parameter $\beta$ traces a curve, and we take its least distance
+# from the origin. Because counts are discrete, each tail includes the count that was
+# observed. Here, by hand, is the evidence against a signal as small as 2, from 14
+# events with 18 in a background region four times as large.
 
 # %%
 beta = np.linspace(1, 12, 2001)
@@ -486,14 +515,16 @@ print(f"by hand {by_hand:.3f}σ, imlib {result.zscore(2):.3f}σ")
 claim("They agree, to the fineness of our grid.", abs(by_hand - result.zscore(2)) < 1e-4)
 
 # %% [markdown]
-# One safeguard is added. For a discovery, which tests $\psi = 0$, there is an exact test: given the
-# total, $y_1$ is binomial. `on_off` reports no more evidence for a signal than that test does.
+# One safeguard is added. For a discovery, which tests $\psi = 0$, there is an exact
+# test: given the total, $y_1$ is binomial. `on_off` reports no more evidence for a
+# signal than that test does.
 #
 # ### Coverage and length for counts
 #
-# The proof for normal means doesn't carry over to counts. But counts can be listed, so we can add up
-# the probability of every pair whose limit holds the truth. The figure shows the upper limit, at
-# the worst of five backgrounds from 0 to 3. Look for dips below the dotted line.
+# The proof for normal means doesn't carry over to counts. But counts can be listed, so
+# we can add up the probability of every pair whose limit holds the truth. The figure
+# shows the upper limit, at the worst of five backgrounds from 0 to 3. Look for dips
+# below the dotted line.
 
 # %%
 signals, backgrounds = np.linspace(0, 10, 81)[:, None], [0, 0.1, 0.3, 1, 3]
@@ -518,8 +549,9 @@ for method in ("r", "rstar"):
     )
 
 # %% [markdown]
-# The limits from $r$ and from its higher-order correction $r^*$ both dip; the profile IM's doesn't. Here
-# is its lowest coverage over the same grid, at each level and on each side.
+# The limits from $r$ and from its higher-order correction $r^*$ both dip; the profile
+# IM's doesn't. Here is its lowest coverage over the same grid, at each level and on
+# each side.
 
 # %%
 least = {side: each.min(axis=(0, 1))[1:] for side, each in found["profile_im"]._asdict().items()}
@@ -532,8 +564,8 @@ claim("On this grid no coverage is below its level.", np.array([*least.values()]
 # %% [markdown]
 # That is evidence on a grid, and not a proof.
 #
-# The paper has no method for this problem, so we measure length against $r^*$. The price of the caution
-# is about one count, which fades as the counts grow.
+# The paper has no method for this problem, so we measure length against $r^*$. The
+# price of the caution is about one count, which fades as the counts grow.
 
 # %%
 on, off = np.outer([14, 18], [1, 10, 100, 1000])
@@ -549,8 +581,9 @@ claim("With the largest counts it is under 1%.", safe[-1] / approximate[-1] < 1.
 # %% [markdown]
 # ## The limits
 #
-# **A guarantee is about a model.** Below, the two samples are skewed (exponential) rather than normal,
-# and the "gamma" data are lognormal. Each one-sided limit should cover at its level.
+# **A guarantee is about a model.** Below, the two samples are skewed (exponential)
+# rather than normal, and the "gamma" data are lognormal. Each one-sided limit should
+# cover at its level.
 
 # %%
 options = {"levels": level, "n_resamples": n_resamples, "rng": rng}
@@ -583,13 +616,13 @@ for study in (skewed, lognormal):
     )
 
 # %% [markdown]
-# Both upper limits fall well short. Calibrating a method exactly does nothing to make it
-# [secure](../talk/1_relevant_calibrated_secure.ipynb) against a wrong model.
+# Both upper limits fall well short. Calibrating a method exactly does nothing to make
+# it [secure](../talk/1_relevant_calibrated_secure.ipynb) against a wrong model.
 #
-# **Sharper is not short.** Two gamma observations still give an interval that spans many orders of
-# magnitude. That is what two observations know. Nor do we claim that these intervals are the shortest
-# valid ones: for two means and for counts, the coverage is still above the level at most values of
-# the nuisance parameter.
+# **Sharper is not short.** Two gamma observations still give an interval that spans
+# many orders of magnitude. That is what two observations know. Nor do we claim that
+# these intervals are the shortest valid ones: for two means and for counts, the
+# coverage is still above the level at most values of the nuisance parameter.
 #
 # **The evidence differs.**
 #
@@ -601,23 +634,26 @@ for study in (skewed, lognormal):
 #
 # ## What to remember
 #
-# - The paper's bounds waste length because they ignore what the data say about the nuisance parameter.
-# - Giving each sample its own $t$ quantile, as Banerjee did, recovers most of it for two means. Profiling exact z-scores recovers a little more.
+# - The paper's bounds waste length because they ignore what the data say about the
+#   nuisance parameter.
+# - Giving each sample its own $t$ quantile, as Banerjee did, recovers most of it for
+#   two means. Profiling exact z-scores recovers a little more.
 # - For a gamma mean, the classical conditional test is exact.
-# - The gain matters in samples of two to about ten. Beyond that the methods nearly agree.
-# - The paper's method stays the default for its two problems. Choose `method="profile_im"` for your own
-#   small samples.
+# - The gain matters in samples of two to about ten. Beyond that the methods nearly
+#   agree.
+# - The paper's method stays the default for its two problems. Choose
+#   `method="profile_im"` for your own small samples.
 #
 # ## Exercises
 #
-# **1.** What does the profile IM for two means become when one sample has no spread at all? What does the
-# paper's IM become?
+# **1.** What does the profile IM for two means become when one sample has no spread at
+# all? What does the paper's IM become?
 #
 # <details><summary>Solution</summary>
 #
-# Moving the constant sample's mean would cost an infinite z-score, so the other sample takes the whole
-# difference, and the result is its one-sample t-interval. The paper's IM still uses the smaller sample's
-# degrees of freedom.
+# Moving the constant sample's mean would cost an infinite z-score, so the other sample
+# takes the whole difference, and the result is its one-sample t-interval. The paper's
+# IM still uses the smaller sample's degrees of freedom.
 #
 # </details>
 
@@ -628,12 +664,14 @@ print("one sample:", imlib.normal_mean(x - 5).interval())
 print("paper's IM:", imlib.difference_of_means(x, y).interval())
 
 # %% [markdown]
-# **2.** How much length would the plainly safe dotted circle cost, for the yields at the top?
+# **2.** How much length would the plainly safe dotted circle cost, for the yields at
+# the top?
 #
 # <details><summary>Solution</summary>
 #
-# Its radius is 2.45, so it gives the profile IM's interval at level $2\Phi(2.45) - 1 = 0.986$. With one
-# degree of freedom in the new sample, that is over three times as long, and longer even than the paper's.
+# Its radius is 2.45, so it gives the profile IM's interval at level
+# $2\Phi(2.45) - 1 = 0.986$. With one degree of freedom in the new sample, that is over
+# three times as long, and longer even than the paper's.
 #
 # </details>
 
@@ -644,8 +682,12 @@ print("paper's IM:   ", paper)
 # %% [markdown]
 # ## Further reading
 #
-# [Banerjee 1960](../bibliography.ipynb#Banerjee-1960) and [McCullough, Gurland and Rosenberg 1960](../bibliography.ipynb#McCullough,-Gurland-and-Rosenberg-1960) proved the shorter interval for two
-# means conservative. Our proof uses [Ehrhard 1983](../bibliography.ipynb#Ehrhard-1983).
-# [Jensen 1986](../bibliography.ipynb#Jensen-1986) treats the conditional test for a gamma mean.
+# [Banerjee 1960](../bibliography.ipynb#Banerjee-1960) and
+# [McCullough, Gurland and Rosenberg 1960](../bibliography.ipynb#McCullough,-Gurland-and-Rosenberg-1960)
+# proved the shorter interval for two means conservative. Our proof uses
+# [Ehrhard 1983](../bibliography.ipynb#Ehrhard-1983).
+# [Jensen 1986](../bibliography.ipynb#Jensen-1986) treats the conditional test for a
+# gamma mean.
 #
-# Next: [marginalise or profile?](marginalise_or_profile.ipynb), where every method meets the others.
+# Next: [marginalise or profile?](marginalise_or_profile.ipynb), where every method
+# meets the others.

@@ -3,19 +3,20 @@
 #
 # This follows §1 and §2 of Martin and Liu, *Marginal inferential models*.
 #
-# Drinking water may hold at most 10 µg of lead per litre. A laboratory measures one sample four
-# times, and reads 12.9, 9.6, 13.4 and 11.3. (We made the numbers up.) Long use has shown that the
-# instrument's errors are normal, with a standard deviation of 2. **How strongly do the readings
-# support the claim that this water is over the limit?**
+# Drinking water may hold at most 10 µg of lead per litre. A laboratory measures one
+# sample four times, and reads 12.9, 9.6, 13.4 and 11.3. (We made the numbers up.) Long
+# use has shown that the instrument's errors are normal, with a standard deviation of 2.
+# **How strongly do the readings support the claim that this water is over the limit?**
 #
-# A Bayesian answers with a probability, but needs a prior. A confidence interval needs no prior,
-# but its 95% describes the procedure and not this claim. An *inferential model* (IM) tries for the
-# best of both: a degree of support for any claim, with no prior, that is rarely high when the claim
-# is false.
+# A Bayesian answers with a probability, but needs a prior. A confidence interval needs
+# no prior, but its 95% describes the procedure and not this claim. An *inferential
+# model* (IM) tries for the best of both: a degree of support for any claim, with no
+# prior, that is rarely high when the claim is false.
 #
-# The paper is about nuisance parameters, and they arrive in the next notebook. Here there is one
-# unknown, so that we can build an IM by hand and see every part of it.
-# (The [notation page](../notation.ipynb) lists the symbols, here and in every later notebook.)
+# The paper is about nuisance parameters, and they arrive in the next notebook. Here
+# there is one unknown, so that we can build an IM by hand and see every part of it.
+# (The [notation page](../notation.ipynb) lists the symbols, here and in every later
+# notebook.)
 
 # %% tags=["parameters"]
 seed = 1
@@ -46,39 +47,41 @@ print(f"sample mean {mean:.1f}, standard error {error:.1f}")
 # %% [markdown]
 # ## Step A: associate
 #
-# Start by writing down how you would *simulate* the data. With $\theta$ the true concentration,
-# each reading is $X_i = \theta + \sigma U_i$, where the $U_i$ are standard normal. An equation like
-# this is an **association**. It ties the data to the parameter and to an
-# **auxiliary variable**: something that we never see, but whose distribution we know completely.
-# The paper's general form allows known functions $p$ and $a$ on the two sides:
+# Start by writing down how you would *simulate* the data. With $\theta$ the true
+# concentration, each reading is $X_i = \theta + \sigma U_i$, where the $U_i$ are
+# standard normal. An equation like this is an **association**. It ties the data to the
+# parameter and to an **auxiliary variable**: something that we never see, but whose
+# distribution we know completely. The paper's general form allows known functions $p$
+# and $a$ on the two sides:
 #
 # $$
 # p(X, \theta) = a(U, \theta), \qquad U \sim \mathsf P_U. \tag{2.1}
 # $$
 #
-# With $p(X, \theta) = X$ it is a recipe for making data, like ours. With $a(U, \theta) = U$ it says
-# that some function of the data and the parameter has a known distribution, as in
-# $(X_i - \theta)/\sigma = U_i$.
+# With $p(X, \theta) = X$ it is a recipe for making data, like ours. With
+# $a(U, \theta) = U$ it says that some function of the data and the parameter has a
+# known distribution, as in $(X_i - \theta)/\sigma = U_i$.
 #
 # Four auxiliary variables are more than we need. The residuals
-# $X_i - \bar X = \sigma(U_i - \bar U)$ have no $\theta$ in them, so that part of the noise is
-# *observed*. We condition on it, which changes nothing here because it is independent of $\bar U$.
-# That is (2.8). One equation is left, and we write its noise through the normal distribution
-# function $\Phi$, as a uniform variable:
+# $X_i - \bar X = \sigma(U_i - \bar U)$ have no $\theta$ in them, so that part of the
+# noise is *observed*. We condition on it, which changes nothing here because it is
+# independent of $\bar U$. That is (2.8). One equation is left, and we write its noise
+# through the normal distribution function $\Phi$, as a uniform variable:
 #
 # $$
 # \bar X = \theta + \sigma n^{-1/2}\, \Phi^{-1}(U), \qquad U \sim \mathsf{Unif}(0, 1).
 # $$
 #
-# When our readings were taken, $U$ took some value $u^\star$. If we were told that value, we could
-# solve for $\theta$ exactly. Each $u$ that it might have been gives a *candidate*:
+# When our readings were taken, $U$ took some value $u^\star$. If we were told that
+# value, we could solve for $\theta$ exactly. Each $u$ that it might have been gives a
+# *candidate*:
 #
 # $$
 # \Theta_x(u) = \{\bar x - \sigma n^{-1/2}\, \Phi^{-1}(u)\}.
 # $$
 #
-# In general, $\Theta_x(u)$ is the set of $\theta$ that solve (2.1). (Our text of §2.3 leaves the factor
-# $n^{-1/2}$ out of this one formula. The formulas around it have it.)
+# In general, $\Theta_x(u)$ is the set of $\theta$ that solve (2.1). (Our text of §2.3
+# leaves the factor $n^{-1/2}$ out of this one formula. The formulas around it have it.)
 
 
 # %%
@@ -91,15 +94,15 @@ for u in (0.1, 0.5, 0.9, 0.99):
     print(f"if u* was {u:.2f}, then θ is {solve(u):.1f}")
 
 # %% [markdown]
-# So all our ignorance of $\theta$ is ignorance of $u^\star$. That is progress. We know nothing
-# about where $\theta$ came from, but we know just where $u^\star$ came from.
+# So all our ignorance of $\theta$ is ignorance of $u^\star$. That is progress. We know
+# nothing about where $\theta$ came from, but we know just where $u^\star$ came from.
 #
 # ## Step P: predict
 #
-# We must guess $u^\star$. One fresh uniform draw would be a hopeless guess, since it is certain to
-# be wrong. So we guess with a whole set, and let its size be random: sometimes bold, sometimes
-# cautious. This is a **predictive random set**. The paper's default takes a fresh draw $U$, and
-# keeps every value that is at least as near to ½:
+# We must guess $u^\star$. One fresh uniform draw would be a hopeless guess, since it is
+# certain to be wrong. So we guess with a whole set, and let its size be random:
+# sometimes bold, sometimes cautious. This is a **predictive random set**. The paper's
+# default takes a fresh draw $U$, and keeps every value that is at least as near to ½:
 #
 # $$
 # \mathcal S = \{u : \lvert u - \tfrac12\rvert \le \lvert U - \tfrac12\rvert\}. \tag{2.5}
@@ -114,16 +117,17 @@ for i in range(3):
 # %% [markdown]
 # ## Step C: combine
 #
-# If $u^\star$ is in $\mathcal S$, then $\theta$ is among the candidates that $\mathcal S$ gives.
-# Call that set of candidates $\Theta_x(\mathcal S)$. Here it is an interval, and we only need to
-# solve at its ends.
+# If $u^\star$ is in $\mathcal S$, then $\theta$ is among the candidates that
+# $\mathcal S$ gives. Call that set of candidates $\Theta_x(\mathcal S)$. Here it is an
+# interval, and we only need to solve at its ends.
 
 # %%
 lowest, highest = solve(high), solve(low)  # more noise means a smaller θ
 
 # %% [markdown]
-# The figure shows all three steps for one draw. The curve is the association. Follow the set
-# $\mathcal S$ up from the horizontal axis to the curve, and then across to the candidates.
+# The figure shows all three steps for one draw. The curve is the association. Follow
+# the set $\mathcal S$ up from the horizontal axis to the curve, and then across to the
+# candidates.
 
 
 # %%
@@ -155,10 +159,11 @@ claim(
 claim("With a mean of 8.8 they all fall short.", solve(1 - 0.85, mean=8.8) < limit)
 
 # %% [markdown]
-# For this draw, every candidate is over the limit. Move the draw to 0.99, and the candidates
-# straddle it. Then go back to 0.85, and lower the sample mean to 8.8: they all fall short.
+# For this draw, every candidate is over the limit. Move the draw to 0.99, and the
+# candidates straddle it. Then go back to 0.85, and lower the sample mean to 8.8: they
+# all fall short.
 
-# %% tags=["nbval-skip"]
+# %% alt="The three steps, as the draw and the sample mean change." tags=["nbval-skip"]
 from ipywidgets import interact
 
 slider = interact(show_steps, draw=(0.57, 0.99, 0.14), sample_mean=(8.8, 11.8, 1.5))
@@ -166,9 +171,10 @@ slider = interact(show_steps, draw=(0.57, 0.99, 0.14), sample_mean=(8.8, 11.8, 1
 # %% [markdown]
 # ## Belief and plausibility
 #
-# An **assertion** $A$ is a claim about $\theta$, such as $\theta > 10$. Each set of candidates
-# gives one of three verdicts on it. The set lies inside $A$, and *supports* it; or lies outside,
-# and *contradicts* it; or straddles the edge, and can't say. We count the verdicts.
+# An **assertion** $A$ is a claim about $\theta$, such as $\theta > 10$. Each set of
+# candidates gives one of three verdicts on it. The set lies inside $A$, and *supports*
+# it; or lies outside, and *contradicts* it; or straddles the edge, and can't say. We
+# count the verdicts.
 
 # %%
 supports, contradicts = np.mean(lowest > limit), np.mean(highest <= limit)
@@ -182,30 +188,31 @@ claim("No set contradicts the assertion.", contradicts == 0)
 claim("93% of them support it.", abs(supports - 0.928) < slack / 2)
 
 # %% [markdown]
-# The **belief** in $A$ is the chance of support. Its **plausibility** is the chance of anything but
-# contradiction. These are (2.2) and (2.3):
+# The **belief** in $A$ is the chance of support. Its **plausibility** is the chance of
+# anything but contradiction. These are (2.2) and (2.3):
 #
 # $$
 # \mathsf{bel}_x(A) = \mathsf P_{\mathcal S}\{\Theta_x(\mathcal S) \subseteq A\},
 # \qquad \mathsf{pl}_x(A) = 1 - \mathsf{bel}_x(A^c).
 # $$
 #
-# So, up to simulation error, "over the limit" has belief 0.93 and plausibility 1. The opposite
-# claim has belief 0 and plausibility 0.07. The two beliefs don't add up to 1, as probabilities
-# would: an IM may leave some of its weight on "can't say". Note too what is random here. The data
-# and $\theta$ are fixed, and only our guess $\mathcal S$ varies.
+# So, up to simulation error, "over the limit" has belief 0.93 and plausibility 1. The
+# opposite claim has belief 0 and plausibility 0.07. The two beliefs don't add up to 1,
+# as probabilities would: an IM may leave some of its weight on "can't say". Note too
+# what is random here. The data and $\theta$ are fixed, and only our guess $\mathcal S$
+# varies.
 #
 # ### The same thing on the other axis: a-events
 #
-# Instead of carrying each set across to $\theta$, we can carry the assertion back to $u$. The values of
-# $u$ that would prove it make its **a-event**:
+# Instead of carrying each set across to $\theta$, we can carry the assertion back to
+# $u$. The values of $u$ that would prove it make its **a-event**:
 #
 # $$
 # \mathbb U_x(A) = \{u : \Theta_x(u) \subseteq A\}. \tag{2.4}
 # $$
 #
-# A set supports $A$ exactly when it lies inside the a-event. For "over the limit", the a-event is every
-# $u$ below the one whose candidate is the limit itself.
+# A set supports $A$ exactly when it lies inside the a-event. For "over the limit", the
+# a-event is every $u$ below the one whose candidate is the limit itself.
 
 # %%
 edge = stats.norm.cdf((mean - limit) / error)
@@ -216,21 +223,23 @@ print(f"share of the sets that lie inside it: {np.mean(high < edge):.2f}")
 claim("Both axes give the same belief.", np.mean(high < edge) == supports)
 
 # %% [markdown]
-# An a-event depends on the data and the assertion, but not on our random set. That will make it the tool
-# for choosing a random set, and in the next notebook for removing a nuisance parameter.
+# An a-event depends on the data and the assertion, but not on our random set. That will
+# make it the tool for choosing a random set, and in the next notebook for removing a
+# nuisance parameter.
 #
 # ### The closed form
 #
-# Now take the assertion that $\theta$ is one particular value. No interval fits inside a point, so
-# its belief is 0. But it has a plausibility: the share of the intervals that hold it. That value
-# needs $u = \Phi\{(\bar x - \theta)/(\sigma n^{-1/2})\}$, and $\mathcal S$ reaches $u$ when the
-# fresh draw is at least as far from ½. So
+# Now take the assertion that $\theta$ is one particular value. No interval fits inside
+# a point, so its belief is 0. But it has a plausibility: the share of the intervals
+# that hold it. That value needs $u = \Phi\{(\bar x - \theta)/(\sigma n^{-1/2})\}$, and
+# $\mathcal S$ reaches $u$ when the fresh draw is at least as far from ½. So
 #
 # $$
 # \mathsf{pl}_x(\theta) = 1 - \left\lvert 2\Phi\left(\frac{\bar x - \theta}{\sigma n^{-1/2}}\right) - 1\right\rvert.
 # $$
 #
-# imlib has both routes. `random_sets` does what we did by hand, and `normal_mean` uses the formula.
+# imlib has both routes. `random_sets` does what we did by hand, and `normal_mean` uses
+# the formula.
 
 # %%
 candidates = random_sets.DEFAULT.at(draws).combine(solve)
@@ -242,10 +251,10 @@ print(f"belief that θ > {limit}, by formula:    {result.belief_in((limit, np.in
 claim("imlib's simulation is the one by hand.", candidates.belief_in((limit, np.inf)) == supports)
 
 # %% [markdown]
-# On the left below, we stack our simulated intervals, widest at the bottom, and draw forty of them
-# at even steps. The height of the stack above any $\theta$ is then the share that hold it, so its
-# outline should be the formula's curve. On the right we ask about "$\theta$ exceeds $c$" for every
-# threshold $c$.
+# On the left below, we stack our simulated intervals, widest at the bottom, and draw
+# forty of them at even steps. The height of the stack above any $\theta$ is then the
+# share that hold it, so its outline should be the formula's curve. On the right we ask
+# about "$\theta$ exceeds $c$" for every threshold $c$.
 
 # %%
 theta = np.linspace(8.3, 15.3, 281)
@@ -277,16 +286,16 @@ claim(
 claim("So do belief and plausibility for each threshold.", abs(simulated - formula) < slack)
 
 # %% [markdown]
-# The simulation lands on the formula. On the right, a low threshold is believed and a high one is
-# implausible. The gap between the curves is what the data can't say. It is widest at the sample
-# mean, where the belief is 0 and the plausibility 1.
+# The simulation lands on the formula. On the right, a low threshold is believed and a
+# high one is implausible. The gap between the curves is what the data can't say. It is
+# widest at the sample mean, where the belief is 0 and the plausibility 1.
 #
 # ### The z-interval
 #
-# The values with plausibility above $\alpha$ make the **plausibility region** of level $1 - \alpha$. Here the
-# plausibility is the two-sided $p$-value, so the region is the familiar z-interval: at 95%,
-# $\bar x \pm 1.96\,\sigma n^{-1/2}$. The paper prints no numbers in these sections; this agreement
-# is its claim.
+# The values with plausibility above $\alpha$ make the **plausibility region** of level
+# $1 - \alpha$. Here the plausibility is the two-sided $p$-value, so the region is the
+# familiar z-interval: at 95%, $\bar x \pm 1.96\,\sigma n^{-1/2}$. The paper prints no
+# numbers in these sections; this agreement is its claim.
 
 # %%
 print(f"plausibility region: {result.interval(level)}")
@@ -299,17 +308,17 @@ claim("The region is the z-interval.", np.allclose([*result.interval(level)], z_
 # %% [markdown]
 # ## Why trust these numbers? Validity
 #
-# We chose the random set ourselves, and another choice gives other beliefs. What stops us from
-# choosing one that makes us sure of everything? The paper asks for a guarantee. An IM is **valid**
-# (Definition 2) if a false assertion rarely gets high belief:
+# We chose the random set ourselves, and another choice gives other beliefs. What stops
+# us from choosing one that makes us sure of everything? The paper asks for a guarantee.
+# An IM is **valid** (Definition 2) if a false assertion rarely gets high belief:
 #
 # $$
 # \mathsf P_{X \mid \theta}\{\mathsf{bel}_X(A) \ge 1 - \alpha\} \le \alpha
 # \qquad \text{whenever } \theta \notin A, \text{ for every } A \text{ and } \alpha. \tag{2.6}
 # $$
 #
-# Since $\mathsf{pl}(A) = 1 - \mathsf{bel}(A^c)$, it is the same to say that a true assertion rarely gets low
-# plausibility:
+# Since $\mathsf{pl}(A) = 1 - \mathsf{bel}(A^c)$, it is the same to say that a true
+# assertion rarely gets low plausibility:
 #
 # $$
 # \sup_{\theta \in A} \mathsf P_{X \mid \theta}\{\mathsf{pl}_X(A) \le \alpha\} \le \alpha
@@ -318,25 +327,27 @@ claim("The region is the z-interval.", np.allclose([*result.interval(level)], z_
 #
 # With $A = \{\theta\}$, that says that a plausibility region is a confidence region.
 #
-# Now the data are random, and we are judging the method over repeated experiments. This gives
-# belief its scale. If the water were legal, a belief as high as our 0.93 would arise at most 7% of
-# the time.
+# Now the data are random, and we are judging the method over repeated experiments. This
+# gives belief its scale. If the water were legal, a belief as high as our 0.93 would
+# arise at most 7% of the time.
 #
-# That looks hard to check, for there are a great many assertions. But it comes down to one property
-# of the random set. Write $\gamma(u) = \mathsf P_{\mathcal S}\{u \in \mathcal S\}$ for its
-# *containment function*. (The paper uses $Q = 1 - \gamma$.) The **set is valid** (Definition 1) if
+# That looks hard to check, for there are a great many assertions. But it comes down to
+# one property of the random set. Write
+# $\gamma(u) = \mathsf P_{\mathcal S}\{u \in \mathcal S\}$ for its *containment
+# function*. (The paper uses $Q = 1 - \gamma$.) The **set is valid** (Definition 1) if
 # it is seldom unlikely to catch the real $U$:
 #
 # $$
 # \mathsf P_U\{\gamma(U) \le \alpha\} \le \alpha \qquad \text{for every } \alpha.
 # $$
 #
-# **Theorem 1.** A valid random set, whose set of candidates is never empty, gives a valid IM.
+# **Theorem 1.** A valid random set, whose set of candidates is never empty, gives a
+# valid IM.
 #
-# The proof takes three lines. Whenever $\mathcal S$ catches $u^\star$, the true $\theta$ is a
-# candidate. The candidates then can't all lie inside a false assertion. So the belief in *any*
-# false assertion is at most $1 - \gamma(u^\star)$, and for a valid set that reaches $1 - \alpha$
-# with probability at most $\alpha$.
+# The proof takes three lines. Whenever $\mathcal S$ catches $u^\star$, the true
+# $\theta$ is a candidate. The candidates then can't all lie inside a false assertion.
+# So the belief in *any* false assertion is at most $1 - \gamma(u^\star)$, and for a
+# valid set that reaches $1 - \alpha$ with probability at most $\alpha$.
 #
 # We try four random sets, each made from a fresh uniform draw $U$:
 #
@@ -347,9 +358,9 @@ claim("The region is the z-interval.", np.allclose([*result.interval(level)], z_
 # | half-width | the default, shrunk to half its size | $\max(0, 1 - 2\lvert 2u - 1\rvert)$ |
 # | point | $\{U\}$ | 0 |
 #
-# The left panel draws $\gamma$. For the right one we simulate many experiments, and find in each
-# the plausibility of the true $\theta$, which is $\gamma(u^\star)$. A valid set stays out of the
-# shaded triangle.
+# The left panel draws $\gamma$. For the right one we simulate many experiments, and
+# find in each the plausibility of the true $\theta$, which is $\gamma(u^\star)$. A
+# valid set stays out of the shaded triangle.
 
 # %%
 sample_means = rng.normal(limit, sigma, (n_resamples, len(x))).mean(axis=1)
@@ -382,16 +393,17 @@ for name in ("half-width", "point"):
     claim(f"The {name} set is not valid.", np.any(rates[name] > alphas + stray))
 
 # %% [markdown]
-# The default and one-sided sets lie on the diagonal: they are valid with nothing to spare. The
-# half-width set never reaches a $u^\star$ below ¼ or above ¾, so in half of all experiments it
-# calls the truth impossible. The point does so always.
+# The default and one-sided sets lie on the diagonal: they are valid with nothing to
+# spare. The half-width set never reaches a $u^\star$ below ¼ or above ¾, so in half of
+# all experiments it calls the truth impossible. The point does so always.
 #
 # ### What goes wrong without it
 #
-# Let the water be exactly at the limit, $\theta = 10$, as in the experiments just simulated. We take two
-# false assertions, "$\theta$ is over 10" and "$\theta$ is not very near 10", and count how often each
-# random set gives them a belief of $1 - \alpha$ or more. Theorem 1 allows a share of $\alpha$. This time we use no
-# formula. A false assertion is strongly believed when its opposite has plausibility $\alpha$ or less.
+# Let the water be exactly at the limit, $\theta = 10$, as in the experiments just
+# simulated. We take two false assertions, "$\theta$ is over 10" and "$\theta$ is not
+# very near 10", and count how often each random set gives them a belief of $1 - \alpha$
+# or more. Theorem 1 allows a share of $\alpha$. This time we use no formula. A false
+# assertion is strongly believed when its opposite has plausibility $\alpha$ or less.
 
 
 # %%
@@ -426,30 +438,36 @@ claim(
 )
 
 # %% [markdown]
-# The two valid sets keep the promise for both assertions. The half-width set breaks it for both.
+# The two valid sets keep the promise for both assertions. The half-width set breaks it
+# for both.
 #
-# The last row matters most. Guessing with a single point is Fisher's *fiducial* argument. It makes
-# belief equal plausibility, and gives $\theta$ an ordinary probability distribution, here the same
-# as the posterior from a flat prior. It does well on the one-sided assertion. But it strongly
-# believes the second false assertion *whatever the data*, because a density has little probability
-# to give to any narrow interval, even the true one. The IM's "can't say" is what protects it.
+# The last row matters most. Guessing with a single point is Fisher's *fiducial*
+# argument. It makes belief equal plausibility, and gives $\theta$ an ordinary
+# probability distribution, here the same as the posterior from a flat prior. It does
+# well on the one-sided assertion. But it strongly believes the second false assertion
+# *whatever the data*, because a density has little probability to give to any narrow
+# interval, even the true one. The IM's "can't say" is what protects it.
 #
 # ## Admissible and optimal random sets
 #
-# Validity alone is cheap. The set that is always the whole of $[0, 1]$ is valid, and never believes
-# anything. Among valid sets we want *efficient* ones, which give as much belief as they can.
+# Validity alone is cheap. The set that is always the whole of $[0, 1]$ is valid, and
+# never believes anything. Among valid sets we want *efficient* ones, which give as much
+# belief as they can.
 #
-# How much is that? Suppose that a set gives belief $b$ to $A$. It then lies inside the a-event with
-# probability $b$, so $\gamma(u) \le 1 - b$ at every $u$ outside the a-event. Validity lets such $u$ have probability
-# $1 - b$ at most. So **no valid set gives more belief than the probability of the a-event**.
+# How much is that? Suppose that a set gives belief $b$ to $A$. It then lies inside the
+# a-event with probability $b$, so $\gamma(u) \le 1 - b$ at every $u$ outside the
+# a-event. Validity lets such $u$ have probability $1 - b$ at most. So **no valid set
+# gives more belief than the probability of the a-event**.
 #
-# A set is **optimal** for $A$ if it reaches this ceiling for all data. §3.1 gives the recipe: let its
-# possible values be the a-events themselves, one for each data set, provided that these are *nested*,
-# so that of any two, one holds the other. For "over the limit" they are the intervals that start at 0. That is the one-sided set.
+# A set is **optimal** for $A$ if it reaches this ceiling for all data. §3.1 gives the
+# recipe: let its possible values be the a-events themselves, one for each data set,
+# provided that these are *nested*, so that of any two, one holds the other. For "over
+# the limit" they are the intervals that start at 0. That is the one-sided set.
 #
-# §2.2 recommends **admissible** sets, whose key requirement is that they are nested. Any valid set can be
-# replaced by an admissible one that is no less efficient. For an example of waste, toss a coin, and
-# push one end of the default set out to 0 or 1. That is valid, but not nested.
+# §2.2 recommends **admissible** sets, whose key requirement is that they are nested.
+# Any valid set can be replaced by an admissible one that is no less efficient. For an
+# example of waste, toss a coin, and push one end of the default set out to 0 or 1. That
+# is valid, but not nested.
 
 # %%
 heads = rng.random(n_sets) < 0.5
@@ -468,22 +486,24 @@ claim("The one-sided set reaches the ceiling.", abs(beliefs["one-sided"] - edge)
 # %% [markdown]
 # Up to simulation error, the one-sided set reaches the ceiling.
 #
-# Nesting is not enough by itself: the half-width sets are nested, and too small to be valid. And no set is
-# best for every assertion. The one-sided set is useless for "under the limit" (Exercise 1). The default
-# treats both sides alike, and the paper cites it as the optimal set for testing one particular value of a
-# normal mean. That is why imlib uses it.
+# Nesting is not enough by itself: the half-width sets are nested, and too small to be
+# valid. And no set is best for every assertion. The one-sided set is useless for "under
+# the limit" (Exercise 1). The default treats both sides alike, and the paper cites it
+# as the optimal set for testing one particular value of a normal mean. That is why
+# imlib uses it.
 #
 # ## When no candidate is possible
 #
-# Theorem 1 had a second condition. A concentration can't be negative, but a reading can, once the
-# instrument's background is subtracted. Suppose that a clean sample gives $\bar x = -1$. A narrow
-# random set now points only to negative values, and $\Theta_x(\mathcal S)$ is empty. That is a
-# **conflict**, and §2.1 names two ways out.
+# Theorem 1 had a second condition. A concentration can't be negative, but a reading
+# can, once the instrument's background is subtracted. Suppose that a clean sample gives
+# $\bar x = -1$. A narrow random set now points only to negative values, and
+# $\Theta_x(\mathcal S)$ is empty. That is a **conflict**, and §2.1 names two ways out.
 #
-# - **Dempster's rule** throws those sets away, and counts verdicts among the rest. The paper's
-#   (2.2) is written this way.
-# - **Stretching** keeps them, and widens each just until it reaches a possible value, which here is
-#   0. This is the *elastic* random set, which the paper uses in its examples.
+# - **Dempster's rule** throws those sets away, and counts verdicts among the rest. The
+#   paper's (2.2) is written this way.
+# - **Stretching** keeps them, and widens each just until it reaches a possible value,
+#   which here is 0. This is the *elastic* random set, which the paper uses in its
+#   examples.
 
 # %%
 blank = random_sets.DEFAULT.at(draws).combine(lambda u: solve(u, mean=-1))
@@ -495,11 +515,13 @@ print(f"share of the sets in conflict: {conflict:.2f}")
 claim("32% of the sets conflict.", abs(conflict - (1 - 2 * stats.norm.cdf(-1 / error))) < slack)
 
 # %% [markdown]
-# Both rules have closed forms, which `nonnegative_mean` holds. Dempster's divides the plausibility of each $\theta > 0$ by the chance of no
-# conflict. Stretching leaves it alone, and gives the conflict to 0.
+# Both rules have closed forms, which `nonnegative_mean` holds. Dempster's divides the
+# plausibility of each $\theta > 0$ by the chance of no conflict. Stretching leaves it
+# alone, and gives the conflict to 0.
 #
-# To compare them, we repeat the experiment at several true concentrations. `imlib.coverage` takes a simulator,
-# the methods and the truth. It finds each region's mean length and its *coverage*: how often it holds the truth.
+# To compare them, we repeat the experiment at several true concentrations.
+# `imlib.coverage` takes a simulator, the methods and the truth. It finds each region's
+# mean length and its *coverage*: how often it holds the truth.
 
 # %%
 rules = {
@@ -520,10 +542,10 @@ study = imlib.coverage(
 )
 
 # %% [markdown]
-# On the left are the two plausibility curves for our clean sample, with the simulated sets as dots. The
-# other panels show the experiment. (Here and in later notebooks, a band
-# about a coverage curve is two standard errors of the simulation.) Look for the rule that pays for
-# more coverage than it promised.
+# On the left are the two plausibility curves for our clean sample, with the simulated
+# sets as dots. The other panels show the experiment. (Here and in later notebooks, a
+# band about a coverage curve is two standard errors of the simulation.) Look for the
+# rule that pays for more coverage than it promised.
 
 # %%
 exact = [rule(-1) for rule in rules.values()]
@@ -560,38 +582,41 @@ claim("Near 0 it misses half as often as it may.", dempster.two_sided[2] > 1 - a
 claim("There its regions are longer.", dempster.mean_length[:4] > elastic.mean_length[:4])
 
 # %% [markdown]
-# Both rules are valid here, and both call 0 fully plausible. Dempster's rule shares the discarded
-# weight among the other sets, which lifts the whole curve. So near the boundary its intervals are
-# longer, and cover more than they need to. Stretching puts that weight on 0 alone, so its curve
-# jumps to 1 there. It covers at exactly its level for every positive $\theta$. imlib always stretches.
+# Both rules are valid here, and both call 0 fully plausible. Dempster's rule shares the
+# discarded weight among the other sets, which lifts the whole curve. So near the
+# boundary its intervals are longer, and cover more than they need to. Stretching puts
+# that weight on 0 alone, so its curve jumps to 1 there. It covers at exactly its level
+# for every positive $\theta$. imlib always stretches.
 #
-# There is a price. If $\bar x$ is below $-1.96$ standard errors, the stretched 95% region is the single
-# point 0. That is a sign that the data fit the model badly, not a perfect measurement, and imlib
-# adds a note to say so.
+# There is a price. If $\bar x$ is below $-1.96$ standard errors, the stretched 95%
+# region is the single point 0. That is a sign that the data fit the model badly, not a
+# perfect measurement, and imlib adds a note to say so.
 #
 # ## What to remember
 #
-# - **Associate** the data with the parameter and an unseen auxiliary variable. **Predict** that
-#   variable with a random set. **Combine** the two into a random set of candidates.
-# - Belief is the chance that the candidates all agree with an assertion. Plausibility is the chance
-#   that some do. The gap is what the data can't say.
-# - A valid random set makes false assertions rarely believed, at any sample size. So plausibility
-#   regions are confidence regions.
-# - A single point is not a valid guess. That is how an IM differs from a fiducial or flat-prior
-#   distribution.
+# - **Associate** the data with the parameter and an unseen auxiliary variable.
+#   **Predict** that variable with a random set. **Combine** the two into a random set
+#   of candidates.
+# - Belief is the chance that the candidates all agree with an assertion. Plausibility
+#   is the chance that some do. The gap is what the data can't say.
+# - A valid random set makes false assertions rarely believed, at any sample size. So
+#   plausibility regions are confidence regions.
+# - A single point is not a valid guess. That is how an IM differs from a fiducial or
+#   flat-prior distribution.
 # - The best random set for an assertion is made of its a-events.
 #
 # ## Exercises
 #
-# **1.** The regulator only ever asks whether water is *over* the limit. Find the belief that
-# $\theta > 10$ with the one-sided random set, and compare it with the one-sided $p$-value. What has
-# been given up?
+# **1.** The regulator only ever asks whether water is *over* the limit. Find the belief
+# that $\theta > 10$ with the one-sided random set, and compare it with the one-sided
+# $p$-value. What has been given up?
 #
 # <details><summary>Solution</summary>
 #
-# It is $1 - p = 0.96$, where the default set gave $1 - 2p = 0.93$. But every set of candidates now
-# runs up to infinity, so this IM can never support "$\theta$ is below $c$", however large $c$ is.
-# Either set is valid, provided that you choose it before you see the data.
+# It is $1 - p = 0.96$, where the default set gave $1 - 2p = 0.93$. But every set of
+# candidates now runs up to infinity, so this IM can never support "$\theta$ is below
+# $c$", however large $c$ is. Either set is valid, provided that you choose it before
+# you see the data.
 #
 # </details>
 
@@ -602,15 +627,15 @@ print(f"1 − p:               {1 - result.pvalue(limit, 'greater'):.3f}")
 print(f"belief that θ < 100: {rays.belief_in((-np.inf, 100)):.2f}")
 
 # %% [markdown]
-# **2.** A lamp with an exponential lifetime lasts 800 hours. Write an association for the mean
-# lifetime $\theta$, and find the belief that it exceeds 200 hours.
+# **2.** A lamp with an exponential lifetime lasts 800 hours. Write an association for
+# the mean lifetime $\theta$, and find the belief that it exceeds 200 hours.
 #
 # <details><summary>Solution</summary>
 #
 # The association is $X = -\theta \log(1 - U)$, so $\Theta_x(u) = \{-x/\log(1 - u)\}$.
 #
-# Both give $1 - 2e^{-4} = 0.96$. `from_association` does the P and C steps for any association of
-# this kind.
+# Both give $1 - 2e^{-4} = 0.96$. `from_association` does the P and C steps for any
+# association of this kind.
 #
 # </details>
 
@@ -623,10 +648,13 @@ print(f"by formula    {lamp.belief_in((200, np.inf)):.2f}")
 # %% [markdown]
 # ## Further reading
 #
-# [Martin and Liu 2013c](../bibliography.ipynb#Martin-and-Liu-2013c) introduce IMs, and prove what this notebook says of admissible and optimal
-# sets. [Martin and Liu 2013a](../bibliography.ipynb#Martin-and-Liu-2013a) justify conditioning on the residuals, and
-# [Martin and Liu 2013d](../bibliography.ipynb#Martin-and-Liu-2013d) tie plausibility to p-values. Stretching is from
+# [Martin and Liu 2013c](../bibliography.ipynb#Martin-and-Liu-2013c) introduce IMs, and
+# prove what this notebook says of admissible and optimal sets.
+# [Martin and Liu 2013a](../bibliography.ipynb#Martin-and-Liu-2013a) justify
+# conditioning on the residuals, and
+# [Martin and Liu 2013d](../bibliography.ipynb#Martin-and-Liu-2013d) tie plausibility to
+# p-values. Stretching is from
 # [Ermini Leaf and Liu 2012](../bibliography.ipynb#Ermini-Leaf-and-Liu-2012).
 #
-# Next: [marginal IMs](2_marginal_ims.ipynb), where the instrument's standard deviation is unknown
-# too.
+# Next: [marginal IMs](2_marginal_ims.ipynb), where the instrument's standard deviation
+# is unknown too.

@@ -3,18 +3,18 @@
 #
 # This follows §3 and Appendix A of Martin and Liu, *Marginal inferential models*.
 #
-# We return to [the water sample](1_inferential_models.ipynb), and its four readings of lead: 12.9,
-# 9.6, 13.4 and 11.3. This time the instrument is new, and nobody knows the standard deviation
-# $\sigma$ of its errors. **Is the concentration $\mu$ over the limit of 10, and what does not
-# knowing $\sigma$ cost us?**
+# We return to [the water sample](1_inferential_models.ipynb), and its four readings of
+# lead: 12.9, 9.6, 13.4 and 11.3. This time the instrument is new, and nobody knows the
+# standard deviation $\sigma$ of its errors. **Is the concentration $\mu$ over the limit
+# of 10, and what does not knowing $\sigma$ cost us?**
 #
-# We want $\mu$, the *interest parameter*. We have no use for $\sigma$, the *nuisance parameter*,
-# but can't do without it. The paper's §1 recalls the two usual remedies. One puts in an estimate of
-# $\sigma$, and so forgets that it is uncertain. The other integrates $\sigma$ out, and so needs a
-# prior. The paper's own remedy is to find the part of the *noise* that matters for $\mu$, and
-# prior. The paper's own remedy is to find the part of the *noise* that matters for $\mu$, and
-# predict only that.
-# (Symbols are on the [notation page](../notation.ipynb).)
+# We want $\mu$, the *interest parameter*. We have no use for $\sigma$, the *nuisance
+# parameter*, but can't do without it. The paper's §1 recalls the two usual remedies.
+# One puts in an estimate of $\sigma$, and so forgets that it is uncertain. The other
+# integrates $\sigma$ out, and so needs a prior. The paper's own remedy is to find the
+# part of the *noise* that matters for $\mu$, and prior. The paper's own remedy is to
+# find the part of the *noise* that matters for $\mu$, and predict only that. (Symbols
+# are on the [notation page](../notation.ipynb).)
 
 # %% tags=["parameters"]
 seed = 1
@@ -47,15 +47,16 @@ print(f"sample mean {mean:.1f}, sample standard deviation {s:.2f}")
 # %% [markdown]
 # ## Two unknowns, two auxiliary variables
 #
-# The sample mean and standard deviation hold all the information. We could simulate them from
+# The sample mean and standard deviation hold all the information. We could simulate
+# them from
 #
 # $$
 # \bar X = \mu + \sigma n^{-1/2}\, U_1, \qquad S = \sigma U_2, \tag{3.1}
 # $$
 #
-# where $U_1$ is standard normal and, independently, $(n - 1)U_2^2$ is $\chi^2_{n-1}$. This is the
-# *baseline association*. As before, anyone who knew the auxiliary variables could solve for the
-# parameters.
+# where $U_1$ is standard normal and, independently, $(n - 1)U_2^2$ is $\chi^2_{n-1}$.
+# This is the *baseline association*. As before, anyone who knew the auxiliary variables
+# could solve for the parameters.
 
 
 # %%
@@ -70,25 +71,26 @@ for u1, u2 in [(0.5, 0.5), (1.0, 1.0), (1.5, 1.5), (1.5, 0.5)]:
     print(f"if (u1, u2) was ({u1}, {u2}), then μ = {mu:5.2f} and σ = {sigma:.2f}")
 
 # %% [markdown]
-# The first three lines give different values of $\sigma$, but the same $\mu$. Only the *ratio*
-# $u_1/u_2$ matters for $\mu$. We can see why by putting the second equation into the first:
+# The first three lines give different values of $\sigma$, but the same $\mu$. Only the
+# *ratio* $u_1/u_2$ matters for $\mu$. We can see why by putting the second equation
+# into the first:
 #
 # $$
 # \bar X = \mu + S n^{-1/2}\, \frac{U_1}{U_2}, \qquad S = \sigma U_2.
 # $$
 #
-# Now $\sigma$ appears in the second equation alone. Whatever $u_2$ was, some $\sigma$ solves that
-# equation, so it can never rule out a value of $\mu$. We drop it. The ratio $U_1/U_2$ has Student's
-# $t_{n-1}$ distribution, with distribution function $F$, and so we are left with the **marginal
-# association**
+# Now $\sigma$ appears in the second equation alone. Whatever $u_2$ was, some $\sigma$
+# solves that equation, so it can never rule out a value of $\mu$. We drop it. The ratio
+# $U_1/U_2$ has Student's $t_{n-1}$ distribution, with distribution function $F$, and so
+# we are left with the **marginal association**
 #
 # $$
 # \bar X = \mu + S n^{-1/2}\, F^{-1}(W), \qquad W \sim \mathsf{Unif}(0, 1). \tag{3.2}
 # $$
 #
-# That has one unknown and one auxiliary variable, and we know what to do: predict $W$ with the
-# default random set, and combine. The result is the **marginal IM**. (The paper writes its belief
-# and plausibility as $\mathsf{mbel}$ and $\mathsf{mpl}$.)
+# That has one unknown and one auxiliary variable, and we know what to do: predict $W$
+# with the default random set, and combine. The result is the **marginal IM**. (The
+# paper writes its belief and plausibility as $\mathsf{mbel}$ and $\mathsf{mpl}$.)
 
 
 # %%
@@ -118,20 +120,23 @@ claim("The region is the t-interval.", np.allclose([*result.interval(level)], t_
 claim("The belief is 0.87.", round(result.belief_in(over), 2) == 0.87)
 
 # %% [markdown]
-# The region is the classical **t-interval**. Our belief that the water is over the limit is 0.87.
-# With $\sigma$ known to be 2 it was 0.93, although these readings scatter by a little less than 2.
+# The region is the classical **t-interval**. Our belief that the water is over the
+# limit is 0.87. With $\sigma$ known to be 2 it was 0.93, although these readings
+# scatter by a little less than 2.
 #
 # ### The same argument with a-events
 #
 # The paper argues on the other axis. Recall that an assertion's
-# [a-event](1_inferential_models.ipynb#Belief-and-plausibility) is the set of auxiliary values that would
-# prove it. An assertion about $\mu$ alone is $B = A \times (0, \infty)$: $\mu$ is in $A$, and $\sigma$ is anything. Its a-event is
+# [a-event](1_inferential_models.ipynb#Belief-and-plausibility) is the set of auxiliary
+# values that would prove it. An assertion about $\mu$ alone is
+# $B = A \times (0, \infty)$: $\mu$ is in $A$, and $\sigma$ is anything. Its a-event is
 #
 # $$
 # \mathbb U_x(B) = \{(u_1, u_2) : \bar x - s n^{-1/2} u_1/u_2 \in A\}.
 # $$
 #
-# We find the a-event of "over the limit" by brute force, solving both equations at many points.
+# We find the a-event of "over the limit" by brute force, solving both equations at many
+# points.
 
 
 # %%
@@ -145,7 +150,8 @@ proves = solve(u1, u2)[0] > limit
 t_observed = (mean - limit) / (s / np.sqrt(n))
 
 # %% [markdown]
-# Look at the shape of its edge, first in $(u_1, u_2)$, and then with the ratio $v_1 = u_1/u_2$ in place of $u_1$.
+# Look at the shape of its edge, first in $(u_1, u_2)$, and then with the ratio
+# $v_1 = u_1/u_2$ in place of $u_1$.
 
 # %% alt="The a-event in two sets of coordinates. Against u1 its edge is a sloping ray from the origin. Against the ratio of u1 to u2 its edge is a vertical line."
 fig, axes = plt.subplots(1, 2, figsize=(8.4, 3.2), sharey=True)
@@ -161,27 +167,29 @@ plt.show()
 claim("The a-event is where v₁ is below the t statistic.", proves == (u1 / u2 < t_observed))
 
 # %% [markdown]
-# On the right the edge is vertical: the a-event restricts $v_1$, and leaves the other coordinate free.
-# The paper calls such a set a *cylinder*. Every assertion about $\mu$ has one. A random set lies inside a
-# cylinder if its values of $v_1$ do, so nothing else about it can matter.
+# On the right the edge is vertical: the a-event restricts $v_1$, and leaves the other
+# coordinate free. The paper calls such a set a *cylinder*. Every assertion about $\mu$
+# has one. A random set lies inside a cylinder if its values of $v_1$ do, so nothing
+# else about it can matter.
 #
 # ## Regular models
 #
-# Call the interest parameter $\psi$ and the nuisance parameter $\xi$. What we did works whenever
-# the association can be rearranged into two parts, with new auxiliary variables
-# $V_1 = \varphi_1(U)$ and $V_2 = \varphi_2(U)$:
+# Call the interest parameter $\psi$ and the nuisance parameter $\xi$. What we did works
+# whenever the association can be rearranged into two parts, with new auxiliary
+# variables $V_1 = \varphi_1(U)$ and $V_2 = \varphi_2(U)$:
 #
 # $$
 # \bar p(X, \psi) = \bar a(V_1, \psi), \qquad c(X, V_2, \xi) = 0. \tag{3.4}
 # $$
 #
-# Here $\bar p$, $\bar a$ and $c$ stand for any known functions. The model is **regular**
-# (Definition 3) if the association splits in this way: the first part is free of $\xi$, and the second can always be solved for $\xi$.
-# (Strictly, it is the association that is regular, and a model may have several.)
-# The first part is then the marginal association, (3.5). For us $V_1 = U_1/U_2$ and $V_2 = U_2$.
+# Here $\bar p$, $\bar a$ and $c$ stand for any known functions. The model is
+# **regular** (Definition 3) if the association splits in this way: the first part is
+# free of $\xi$, and the second can always be solved for $\xi$. (Strictly, it is the
+# association that is regular, and a model may have several.) The first part is then the
+# marginal association, (3.5). For us $V_1 = U_1/U_2$ and $V_2 = U_2$.
 #
-# Dropping an equation may feel like throwing information away. The paper's three theorems say that
-# it isn't.
+# Dropping an equation may feel like throwing information away. The paper's three
+# theorems say that it isn't.
 #
 # | theorem | in a regular model |
 # | --- | --- |
@@ -193,10 +201,11 @@ claim("The a-event is where v₁ is below the t statistic.", proves == (u1 / u2 
 #
 # ## Predicting both
 #
-# The natural random set for $(U_1, U_2)$ is a box. Draw a uniform number $C$, and give each
-# variable its central interval of probability $\sqrt C$. The box then has probability $C$, which
-# makes it valid with nothing to spare, just like the default set. For a claim about $\mu$ we look
-# at the candidate pairs $(\mu, \sigma)$, and ignore their $\sigma$.
+# The natural random set for $(U_1, U_2)$ is a box. Draw a uniform number $C$, and give
+# each variable its central interval of probability $\sqrt C$. The box then has
+# probability $C$, which makes it valid with nothing to spare, just like the default
+# set. For a claim about $\mu$ we look at the candidate pairs $(\mu, \sigma)$, and
+# ignore their $\sigma$.
 
 
 # %%
@@ -210,9 +219,9 @@ def box(content, n):
 claim("Our box is imlib's.", np.allclose(box(level, n), marginalisation.box(level, n)))
 
 # %% [markdown]
-# The figure shows the plane of the auxiliary variables. Each ray from the origin has one ratio
-# $u_1/u_2$, and so one value of $\mu$. The box and the blue wedge both have probability 0.8. Look
-# at how many rays each of them touches.
+# The figure shows the plane of the auxiliary variables. Each ray from the origin has
+# one ratio $u_1/u_2$, and so one value of $\mu$. The box and the blue wedge both have
+# probability 0.8. Look at how many rays each of them touches.
 
 
 # %%
@@ -241,15 +250,16 @@ show_box()
 claim("The box's shadow is over twice as wide.", marginalisation.box_cost(n, level=0.8) > 2)
 
 # %% [markdown]
-# The wedge is what the marginal IM's random set looks like in this plane: a range of ratios, with
-# no restriction along the rays. The box touches far more rays, everything between the dashed lines,
-# because its two lower corners stick out. We call that range of ratios its *shadow*. Few draws fall
-# near those corners, yet they alone set the interval for $\mu$.
+# The wedge is what the marginal IM's random set looks like in this plane: a range of
+# ratios, with no restriction along the rays. The box touches far more rays, everything
+# between the dashed lines, because its two lower corners stick out. We call that range
+# of ratios its *shadow*. Few draws fall near those corners, yet they alone set the
+# interval for $\mu$.
 #
-# Move the sample size. As $n$ grows, $U_2$ settles near 1, the box flattens, and the shadow closes
-# in on the wedge.
+# Move the sample size. As $n$ grows, $U_2$ settles near 1, the box flattens, and the
+# shadow closes in on the wedge.
 
-# %% tags=["nbval-skip"]
+# %% alt="The box and its shadow, which closes in on the wedge as the sample grows." tags=["nbval-skip"]
 from ipywidgets import interact
 
 slider = interact(show_box, n=(4, 52, 8))
@@ -257,16 +267,17 @@ slider = interact(show_box, n=(4, 52, 8))
 # %% [markdown]
 # ## Theorem 2: only the shadow counts
 #
-# **The claim.** For any valid random set for $U$, there is a valid one for $V_1$ that gives exactly
-# the same belief in every assertion about $\psi$.
+# **The claim.** For any valid random set for $U$, there is a valid one for $V_1$ that
+# gives exactly the same belief in every assertion about $\psi$.
 #
-# **The idea of the proof.** Take the shadow. A value of $\psi$ is a candidate if some point of the
-# set solves both equations. By regularity the second can always be solved, so all that matters is
-# which values of $V_1$ the set holds. And the shadow is valid, because it catches $V_1$ whenever
-# the set catches $U$.
+# **The idea of the proof.** Take the shadow. A value of $\psi$ is a candidate if some
+# point of the set solves both equations. By regularity the second can always be solved,
+# so all that matters is which values of $V_1$ the set holds. And the shadow is valid,
+# because it catches $V_1$ whenever the set catches $U$.
 #
-# We go both ways round with the same draws. First we solve the two equations at the corners of each
-# box. Then we give the box's shadow to the marginal association, which has never heard of $\sigma$.
+# We go both ways round with the same draws. First we solve the two equations at the
+# corners of each box. Then we give the box's shadow to the marginal association, which
+# has never heard of $\sigma$.
 
 # %%
 edge, bottom, top = box(draws, n)
@@ -289,9 +300,10 @@ claim(
 claim("The belief is about ½.", abs(from_boxes.belief_in(over) - 0.5) < 0.05 + slack)
 
 # %% [markdown]
-# The two routes agree to the last digit. But the belief is only about ½, where the marginal IM
-# had 0.87 from the same data. The left panel below shows the whole loss. The right one is the
-# validity check of the last notebook, and shows where the loss comes from.
+# The two routes agree to the last digit. But the belief is only about ½, where the
+# marginal IM had 0.87 from the same data. The left panel below shows the whole loss.
+# The right one is the validity check of the last notebook, and shows where the loss
+# comes from.
 
 # %%
 w, alphas = rng.random(n_resamples), np.linspace(0.001, 0.999, 100)
@@ -318,26 +330,27 @@ claim("Both sets are valid.", np.array([*rates.values()]) < alphas + stray + sla
 claim("The shadow is far below the diagonal.", np.mean(of_truth["box's shadow"] <= 0.5) < 0.25)
 
 # %% [markdown]
-# The shadow is valid, as the theorem says, but it lies far below the diagonal. It is larger than it
-# needs to be.
+# The shadow is valid, as the theorem says, but it lies far below the diagonal. It is
+# larger than it needs to be.
 #
-# (If you have Appendix A open: the last step of its chain for $Q_{\bar{\mathcal S}}$ is printed as
-# an equality. That needs $\mathcal S$ to be a rectangle in $(V_1, V_2)$, which our box is not. In
-# general it is "$\le$", and that is all that the proof uses.)
+# (If you have Appendix A open: the last step of its chain for $Q_{\bar{\mathcal S}}$ is
+# printed as an equality. That needs $\mathcal S$ to be a rectangle in $(V_1, V_2)$,
+# which our box is not. In general it is "$\le$", and that is all that the proof uses.)
 #
 # ## Theorem 3: valid, whatever the nuisance
 #
-# **The claim.** With a valid random set for $V_1$, whose set of candidates is never empty, the
-# marginal IM is valid at every $\xi$.
+# **The claim.** With a valid random set for $V_1$, whose set of candidates is never
+# empty, the marginal IM is valid at every $\xi$.
 #
-# **The idea of the proof.** It is Theorem 1's again. Belief in a false assertion is at most the
-# chance that the set misses the real $V_1$. The distribution of $V_1$ has no $\xi$ in it, so one
-# bound serves for every $\xi$. (The appendix proves this as a case of Theorem 5, which
-# [comes later](6_behrens_fisher.ipynb).)
+# **The idea of the proof.** It is Theorem 1's again. Belief in a false assertion is at
+# most the chance that the set misses the real $V_1$. The distribution of $V_1$ has no
+# $\xi$ in it, so one bound serves for every $\xi$. (The appendix proves this as a case
+# of Theorem 5, which [comes later](6_behrens_fisher.ipynb).)
 #
-# We check the intervals while $\sigma$ ranges from a thousandth to a thousand. For contrast we
-# add the first of the usual remedies, which plugs $s$ into the z-interval. All three are $\bar x$ plus or minus a
-# multiple of $s/\sqrt n$. The box's multiple is the ratio at its lower corner.
+# We check the intervals while $\sigma$ ranges from a thousandth to a thousand. For
+# contrast we add the first of the usual remedies, which plugs $s$ into the z-interval.
+# All three are $\bar x$ plus or minus a multiple of $s/\sqrt n$. The box's multiple is
+# the ratio at its lower corner.
 
 # %%
 edge, bottom, _ = box(level, n_study)
@@ -351,7 +364,8 @@ t = data.mean(axis=-1) / stats.sem(data, axis=-1)
 covered = {name: np.mean(abs(t) < multiple, axis=0) for name, multiple in multiples.items()}
 
 # %% [markdown]
-# The right panel, for the next section, has the length of the box's interval over the t-interval's.
+# The right panel, for the next section, has the length of the box's interval over the
+# t-interval's.
 
 # %%
 sizes = np.array([3, 4, 5, 7, 10, 15, 20, 30, 50, 100, 200, 500, 1000])
@@ -388,31 +402,34 @@ claim(
 )
 
 # %% [markdown]
-# No method's coverage depends on $\sigma$. The marginal IM is on the nominal line. The plug-in
-# misses more often than it says, and the box less. That caution is not free.
+# No method's coverage depends on $\sigma$. The marginal IM is on the nominal line. The
+# plug-in misses more often than it says, and the box less. That caution is not free.
 #
 # ## Theorem 4: what predicting both costs
 #
-# With four readings the box's 95% interval is over three times as long as the t-interval. More data
-# don't cure it, as the right panel shows: at 95% the excess never falls below 14%. The box spends part of its
-# allowance for error on being right about $\sigma$, which nobody asked for. With many nuisance parameters
+# With four readings the box's 95% interval is over three times as long as the
+# t-interval. More data don't cure it, as the right panel shows: at 95% the excess never
+# falls below 14%. The box spends part of its allowance for error on being right about
+# $\sigma$, which nobody asked for. With many nuisance parameters
 # [it is far worse](5_many_normal_means.ipynb).
 #
 # Perhaps we just chose a bad box?
 #
-# **The claim.** The best IM for an assertion about $\psi$ can be found from the marginal
-# association alone.
-# "Best" means [optimal](1_inferential_models.ipynb#Admissible-and-optimal-random-sets): valid, and with as much belief in that assertion as validity allows.
+# **The claim.** The best IM for an assertion about $\psi$ can be found from the
+# marginal association alone. "Best" means
+# [optimal](1_inferential_models.ipynb#Admissible-and-optimal-random-sets): valid, and
+# with as much belief in that assertion as validity allows.
 #
-# **The idea of the proof.** Extend any random set along the whole $V_2$ direction, so that it fills
-# its shadow and becomes a cylinder, which in our picture of the box is a wedge. No belief about
-# $\psi$ changes. So we lose nothing by considering only cylinders, and a cylinder is just a random
-# set for $V_1$. The gain comes next: the filled-in set holds more probability than it needs, and we
-# can shrink it until it is only just valid.
+# **The idea of the proof.** Extend any random set along the whole $V_2$ direction, so
+# that it fills its shadow and becomes a cylinder, which in our picture of the box is a
+# wedge. No belief about $\psi$ changes. So we lose nothing by considering only
+# cylinders, and a cylinder is just a random set for $V_1$. The gain comes next: the
+# filled-in set holds more probability than it needs, and we can shrink it until it is
+# only just valid.
 #
-# For "over the limit" we can see the best IM. No valid set, of any shape, gives more belief than the
-# probability of the a-event, which is the share of light points in our first figure. The one-sided set
-# for $W$ reaches that ceiling.
+# For "over the limit" we can see the best IM. No valid set, of any shape, gives more
+# belief than the probability of the a-event, which is the share of light points in our
+# first figure. The one-sided set for $W$ reaches that ceiling.
 
 # %%
 one_sided = random_sets.ONE_SIDED.at(draws).combine(solve_marginal)
@@ -425,8 +442,9 @@ claim("Each set beats the one before.", np.diff([*beliefs.values()]) > 0)
 claim("The last reaches the ceiling.", abs(one_sided.belief_in(over) - proves.mean()) < slack)
 
 # %% [markdown]
-# For intervals, let us try harder to make a box win. We give the side for $U_1$ probability $C^a$, and the side for $U_2$
-# probability $C^{1-a}$. Every $a$ gives a valid box, and so far we have used $a = \tfrac12$.
+# For intervals, let us try harder to make a box win. We give the side for $U_1$
+# probability $C^a$, and the side for $U_2$ probability $C^{1-a}$. Every $a$ gives a
+# valid box, and so far we have used $a = \tfrac12$.
 
 # %%
 shares, some_sizes = np.linspace(0.001, 0.999, 999), [4, 10, 100, 10_000]
@@ -445,24 +463,26 @@ claim("With four readings none comes close.", costs[0] > 1.8)
 claim("The best box for 10,000 readings has a near 1.", rows[-1]["its a"] > 0.9)
 
 # %% [markdown]
-# No box wins. The best one comes close only in large samples, and does it by taking $a$ near 1,
-# which all but gives up on predicting $U_2$. It is turning into a cylinder.
+# No box wins. The best one comes close only in large samples, and does it by taking $a$
+# near 1, which all but gives up on predicting $U_2$. It is turning into a cylinder.
 #
-# So there are two ways to see marginalisation. It removes an equation, or it chooses a random set
-# that says nothing about $V_2$. The second view is the one that survives in §5, where models are
-# not regular.
+# So there are two ways to see marginalisation. It removes an equation, or it chooses a
+# random set that says nothing about $V_2$. The second view is the one that survives in
+# §5, where models are not regular.
 #
 # ## The four remarks
 #
 # ### Remark 1: where regular models come from
 #
-# One source is a model that factorises as $p(t \mid h, \psi)\, p(h \mid \xi)$, for two statistics
-# $T$ and $H$. The first factor gives the marginal association, and the second is the part to drop.
+# One source is a model that factorises as $p(t \mid h, \psi)\, p(h \mid \xi)$, for two
+# statistics $T$ and $H$. The first factor gives the marginal association, and the
+# second is the part to drop.
 #
-# Take two independent Poisson counts, with $\psi$ the ratio of their means and $\xi$ the sum. The
-# total $H$ is Poisson with mean $\xi$. Given the total, the first count $T$ is binomial with odds
-# $\psi$. `from_association` turns a marginal association into an IM, given the observed statistic
-# and its distribution, each as a function of $\psi$. Here it is for counts of 7 and 3.
+# Take two independent Poisson counts, with $\psi$ the ratio of their means and $\xi$
+# the sum. The total $H$ is Poisson with mean $\xi$. Given the total, the first count
+# $T$ is binomial with odds $\psi$. `from_association` turns a marginal association into
+# an IM, given the observed statistic and its distribution, each as a function of
+# $\psi$. Here it is for counts of 7 and 3.
 
 # %%
 ratio = imlib.from_association(
@@ -475,14 +495,15 @@ conditional = imlib.poisson_ratio(7, 3).interval(level)
 claim("It is the conditional interval.", np.allclose([*ratio.interval(level)], [*conditional]))
 
 # %% [markdown]
-# That is the classical conditional interval. The remark says that the argument carries through for
-# exponential families. What always carries through is that conditioning removes $\xi$ from the first
-# factor, so the answer is valid. But the second factor need not be free of $\psi$: the total of two
-# binomial counts [says a little](../talk/2_nuisance_parameters.ipynb) about their odds ratio.
+# That is the classical conditional interval. The remark says that the argument carries
+# through for exponential families. What always carries through is that conditioning
+# removes $\xi$ from the first factor, so the answer is valid. But the second factor
+# need not be free of $\psi$: the total of two binomial counts
+# [says a little](../talk/2_nuisance_parameters.ipynb) about their odds ratio.
 #
-# The other source is symmetry. If $\xi$ only shifts or rescales the data, then a statistic that
-# ignores shifts or scales has a distribution free of $\xi$. Exercise 1 is an example, and so is the
-# correlation in the next notebook.
+# The other source is symmetry. If $\xi$ only shifts or rescales the data, then a
+# statistic that ignores shifts or scales has a distribution free of $\xi$. Exercise 1
+# is an example, and so is the correlation in the next notebook.
 #
 # ### Remark 2: with a real prior, the IM is Bayes
 #
@@ -500,21 +521,21 @@ def draw_from_prior(size):
 
 
 # %% [markdown]
-# Then the parameters are themselves draws from a known distribution. They are two more auxiliary
-# variables, $(\mu, \sigma) = (U_\mu, U_\sigma)$, and (3.1) becomes
+# Then the parameters are themselves draws from a known distribution. They are two more
+# auxiliary variables, $(\mu, \sigma) = (U_\mu, U_\sigma)$, and (3.1) becomes
 #
 # $$
 # \bar X = U_\mu + U_\sigma n^{-1/2}\, U_1, \qquad S = U_\sigma U_2.
 # $$
 #
-# The right sides are now functions of auxiliary variables alone, and we have *observed* them. As
-# with the residuals in the last notebook, we condition on what is observed. That turns the
-# distribution of $(U_\mu, U_\sigma)$ from the prior into the posterior. The equation
-# $\sigma = U_\sigma$ can always be solved, so we drop it. What is left is $\mu = U_\mu$, with
-# $U_\mu$ drawn from the marginal posterior.
+# The right sides are now functions of auxiliary variables alone, and we have *observed*
+# them. As with the residuals in the last notebook, we condition on what is observed.
+# That turns the distribution of $(U_\mu, U_\sigma)$ from the prior into the posterior.
+# The equation $\sigma = U_\sigma$ can always be solved, so we drop it. What is left is
+# $\mu = U_\mu$, with $U_\mu$ drawn from the marginal posterior.
 #
-# We can do this literally: draw all four auxiliary variables many times, and keep the draws that
-# nearly reproduce our $\bar x$ and $s$, to a fifth of a standard error.
+# We can do this literally: draw all four auxiliary variables many times, and keep the
+# draws that nearly reproduce our $\bar x$ and $s$, to a fifth of a standard error.
 
 # %%
 u_mu, u_sigma = draw_from_prior(500_000)
@@ -523,8 +544,9 @@ distance = np.maximum(abs(u_mu + u_sigma * u1 / np.sqrt(n) - mean), abs(u_sigma 
 kept = u_mu[distance < 0.2 * s / np.sqrt(n)]
 
 # %% [markdown]
-# Their $U_\mu$ should match the textbook posterior for this conjugate prior, a $t$ distribution, which
-# `Prior` supplies. We also check how often that posterior's interval covers, when $\mu$ is held fixed.
+# Their $U_\mu$ should match the textbook posterior for this conjugate prior, a $t$
+# distribution, which `Prior` supplies. We also check how often that posterior's
+# interval covers, when $\mu$ is held fixed.
 
 # %%
 prior = marginalisation.Prior(centre=9, weight=4, scale=2, df=10)
@@ -561,11 +583,11 @@ claim("The IM covers at every μ.", abs(fixed["im"].two_sided - level) < noise)
 claim("Far from 9 the posterior usually misses.", fixed["bayes"].two_sided[[0, -1]] < 0.5)
 
 # %% [markdown]
-# They match. The remark adds that no random set is needed, because such a posterior is already
-# valid. That is true in a particular sense: *on average over the prior*. The right panel holds
-# $\mu$ fixed, as Definition 2 does, and there the prior can hurt: far from the prior's centre the
-# posterior's interval usually misses. When each data set draws its own parameters from the prior,
-# it is exact, as the next cell shows.
+# They match. The remark adds that no random set is needed, because such a posterior is
+# already valid. That is true in a particular sense: *on average over the prior*. The
+# right panel holds $\mu$ fixed, as Definition 2 does, and there the prior can hurt: far
+# from the prior's centre the posterior's interval usually misses. When each data set
+# draws its own parameters from the prior, it is exact, as the next cell shows.
 
 # %%
 mu, sigma = draw_from_prior(4 * n_resamples)
@@ -577,15 +599,15 @@ print(f"the posterior's coverage, averaged over the prior: {averaged:.3f}")
 claim("On average over the prior it is exact.", abs(averaged - level) < noise / 2)
 
 # %% [markdown]
-# So if the prior really is how the parameters arise, use it. The IM is for when you have no such
-# prior.
+# So if the prior really is how the parameters arise, use it. The IM is for when you
+# have no such prior.
 #
 # ### Remark 3: when fiducial and Bayes agree with the IM
 #
-# In a model with enough symmetry, the fiducial distribution and a default posterior are valid for
-# *certain* assertions, and there the IM can match them. Here those are the one-sided assertions. We
-# compute the support for $\mu > 10$ three ways. The default prior is the improper density
-# $1/\sigma$.
+# In a model with enough symmetry, the fiducial distribution and a default posterior are
+# valid for *certain* assertions, and there the IM can match them. Here those are the
+# one-sided assertions. We compute the support for $\mu > 10$ three ways. The default
+# prior is the improper density $1/\sigma$.
 
 # %%
 default = marginalisation.Prior(centre=0, weight=0, scale=0, df=-1).posterior(x)
@@ -607,22 +629,26 @@ shorter = marginalisation.Prior(0, 0, 0, df=0).posterior(x).interval(level)
 claim("The prior 1/σ² gives a shorter one.", shorter.high < t_interval.high)
 
 # %% [markdown]
-# All three are one minus the one-sided $p$-value, and that posterior's central interval is the
-# t-interval. For other assertions they part company, as the last notebook showed.
+# All three are one minus the one-sided $p$-value, and that posterior's central interval
+# is the t-interval. For other assertions they part company, as the last notebook
+# showed.
 #
-# (§3.1 credits this match to "Jeffreys' prior". That is the usual name for $1/\sigma$, which treats the two
-# parameters separately. Jeffreys' general rule gives $1/\sigma^2$, and a shorter interval: see
-# Exercise 2.)
+# (§3.1 credits this match to "Jeffreys' prior". That is the usual name for $1/\sigma$,
+# which treats the two parameters separately. Jeffreys' general rule gives $1/\sigma^2$,
+# and a shorter interval: see Exercise 2.)
 #
-# The remark ends with a conjecture: a regular association "appears to be" *necessary* for marginal inference that is
-# both valid and efficient. The gamma mean, one of the paper's two non-regular problems, may look like a
-# counterexample, since [it has an exact interval](../beyond/sharper_intervals.ipynb#A-gamma-mean). In fact
-# it supports the remark. That interval comes from another association for the same model, and that one is regular.
+# The remark ends with a conjecture: a regular association "appears to be" *necessary*
+# for marginal inference that is both valid and efficient. The gamma mean, one of the
+# paper's two non-regular problems, may look like a counterexample, since
+# [it has an exact interval](../beyond/sharper_intervals.ipynb#A-gamma-mean). In fact it
+# supports the remark. That interval comes from another association for the same model,
+# and that one is regular.
 #
 # ### Remark 4: marginalising is a union
 #
-# There is a way to find $V_1$ without spotting the algebra. The a-event of one pair $(\psi, \xi)$ is the set
-# of $u$ that explain the data with that pair. Fix $\psi$, and collect these over every $\xi$:
+# There is a way to find $V_1$ without spotting the algebra. The a-event of one pair
+# $(\psi, \xi)$ is the set of $u$ that explain the data with that pair. Fix $\psi$, and
+# collect these over every $\xi$:
 #
 # $$
 # \mathbb U_x(\psi) = \bigcup_{\xi} \mathbb U_x(\psi, \xi).
@@ -640,33 +666,37 @@ imlib.Table([dict(zip(["σ", "u₁", "u₂", "u₁/u₂"], r, strict=True)) for 
 claim("Each ratio is the t statistic.", np.allclose(u1 / u2, stats.ttest_1samp(x, limit).statistic))
 
 # %% [markdown]
-# Their union is one ray, the edge in our first figure, and its ratio is the $t$ statistic. Whatever labels
-# those unions is the variable to predict. Where a likelihood method *maximises* over the nuisance
-# parameter, and Bayes *integrates* over it, an IM takes a *union*.
+# Their union is one ray, the edge in our first figure, and its ratio is the $t$
+# statistic. Whatever labels those unions is the variable to predict. Where a likelihood
+# method *maximises* over the nuisance parameter, and Bayes *integrates* over it, an IM
+# takes a *union*.
 #
 # ## What to remember
 #
-# - A model is regular if its association splits into a part with no nuisance parameter, and a part
-#   that the nuisance parameter can always satisfy. Drop the second, and predict what is left.
-# - That loses nothing (Theorems 2 and 4), and is valid at every value of the nuisance parameter
-#   (Theorem 3).
-# - Predicting every auxiliary variable is valid too, but wasteful. Here it triples the 95% interval.
-# - For a normal mean the marginal IM is the t-interval. With a real prior, the same steps give the
-#   marginal posterior.
+# - A model is regular if its association splits into a part with no nuisance parameter,
+#   and a part that the nuisance parameter can always satisfy. Drop the second, and
+#   predict what is left.
+# - That loses nothing (Theorems 2 and 4), and is valid at every value of the nuisance
+#   parameter (Theorem 3).
+# - Predicting every auxiliary variable is valid too, but wasteful. Here it triples the
+#   95% interval.
+# - For a normal mean the marginal IM is the t-interval. With a real prior, the same
+#   steps give the marginal posterior.
 #
 # ## Exercises
 #
-# **1.** Exchange the roles: the laboratory wants $\sigma$, and $\mu$ is the nuisance. Show that
-# (3.1) is regular as it stands, and find the 95% region. Is $\sigma = 2$ plausible?
+# **1.** Exchange the roles: the laboratory wants $\sigma$, and $\mu$ is the nuisance.
+# Show that (3.1) is regular as it stands, and find the 95% region. Is $\sigma = 2$
+# plausible?
 #
 # <details><summary>Solution</summary>
 #
-# Whatever $\sigma$ and $u_1$ are, some $\mu$ solves the first equation. (That equation holds
-# $\sigma$ too, so we are using a slight generalisation of (3.4): the argument needs only that it can be solved.)
-# So we keep $S = \sigma U_2$.
+# Whatever $\sigma$ and $u_1$ are, some $\mu$ solves the first equation. (That equation
+# holds $\sigma$ too, so we are using a slight generalisation of (3.4): the argument
+# needs only that it can be solved.) So we keep $S = \sigma U_2$.
 #
-# The 95% region runs from 0.97 to 6.4, and 2 has plausibility 0.94. Four readings say little about a
-# standard deviation.
+# The 95% region runs from 0.97 to 6.4, and 2 has plausibility 0.94. Four readings say
+# little about a standard deviation.
 #
 # </details>
 
@@ -677,14 +707,14 @@ spread = imlib.from_association(
 print(f"region {spread.interval():.2f}, plausibility of 2: {spread.plausibility(2):.2f}")
 
 # %% [markdown]
-# **2.** The prior $1/\sigma^2$ is `marginalisation.Prior(0, 0, 0, df=0)`. How often does its 95%
-# interval cover, with four readings?
+# **2.** The prior $1/\sigma^2$ is `marginalisation.Prior(0, 0, 0, df=0)`. How often
+# does its 95% interval cover, with four readings?
 #
 # <details><summary>Solution</summary>
 #
-# About 90% of the time. This posterior is a $t$ on $n$ degrees of freedom, not $n - 1$, and its
-# scale is smaller by $\sqrt{(n - 1)/n}$. Two reasonable default priors disagree, and it takes a
-# coverage calculation to choose between them.
+# About 90% of the time. This posterior is a $t$ on $n$ degrees of freedom, not $n - 1$,
+# and its scale is smaller by $\sqrt{(n - 1)/n}$. Two reasonable default priors
+# disagree, and it takes a coverage calculation to choose between them.
 #
 # </details>
 
@@ -695,9 +725,11 @@ imlib.coverage(lambda rng, size: rng.normal(0, 1, (size, 4)), jeffreys.posterior
 # %% [markdown]
 # ## Further reading
 #
-# [Martin and Liu 2013a](../bibliography.ipynb#Martin-and-Liu-2013a) reduce the auxiliary variable by conditioning, the step before this one.
-# [Cox 2006](../bibliography.ipynb#Cox-2006) covers the classical ways to remove a nuisance parameter, and
-# [Hannig 2009](../bibliography.ipynb#Hannig-2009) the modern fiducial one.
+# [Martin and Liu 2013a](../bibliography.ipynb#Martin-and-Liu-2013a) reduce the
+# auxiliary variable by conditioning, the step before this one.
+# [Cox 2006](../bibliography.ipynb#Cox-2006) covers the classical ways to remove a
+# nuisance parameter, and [Hannig 2009](../bibliography.ipynb#Hannig-2009) the modern
+# fiducial one.
 #
-# Next: [a correlation](3_correlation.ipynb), where the same move removes four nuisance parameters
-# at once.
+# Next: [a correlation](3_correlation.ipynb), where the same move removes four nuisance
+# parameters at once.

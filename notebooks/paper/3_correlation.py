@@ -3,16 +3,17 @@
 #
 # This follows §4.1 of Martin and Liu, *Marginal inferential models*.
 #
-# Fifteen American law schools reported two averages for their entering classes of 1973: the score
-# on an admission test, and the undergraduate grade. (The data are from Efron and Tibshirani,
-# *An Introduction to the Bootstrap*.) Schools that rank high on one tend to rank high on the other.
-# **How strong is the correlation among all such schools?**
+# Fifteen American law schools reported two averages for their entering classes of 1973:
+# the score on an admission test, and the undergraduate grade. (The data are from Efron
+# and Tibshirani, *An Introduction to the Bootstrap*.) Schools that rank high on one
+# tend to rank high on the other. **How strong is the correlation among all such
+# schools?**
 #
-# We take the pairs as independent draws from a bivariate normal distribution. That model has five
-# parameters. We want one, the correlation $\psi$; the two means and two variances, together $\xi$,
-# are in the way. The usual software answers with Fisher's $z$, an approximation. Marginalising as
-# in the last notebook gives an answer that is exact from three pairs up.
-# (Symbols are on the [notation page](../notation.ipynb).)
+# We take the pairs as independent draws from a bivariate normal distribution. That
+# model has five parameters. We want one, the correlation $\psi$; the two means and two
+# variances, together $\xi$, are in the way. The usual software answers with Fisher's
+# $z$, an approximation. Marginalising as in the last notebook gives an answer that is
+# exact from three pairs up. (Symbols are on the [notation page](../notation.ipynb).)
 
 # %% tags=["parameters"]
 seed = 1
@@ -43,29 +44,31 @@ print(f"{n} schools, sample correlation {r:.3f}")
 # %% [markdown]
 # ## Four of the five equations can be ignored
 #
-# The data enter the likelihood only through five statistics: two sample means, two sample
-# variances and the sample correlation $\hat\psi$, which the code calls `r`. (It is no relation of
-# the talk's likelihood root.) So the association has five equations, each tying a statistic
-# to the parameters and to one of the auxiliary variables $M_j$, $V_j$ and $C$:
+# The data enter the likelihood only through five statistics: two sample means, two
+# sample variances and the sample correlation $\hat\psi$, which the code calls `r`. (It
+# is no relation of the talk's likelihood root.) So the association has five equations,
+# each tying a statistic to the parameters and to one of the auxiliary variables $M_j$,
+# $V_j$ and $C$:
 #
 # $$
 # \hat\mu_j = \mu_j + \sigma_j M_j, \qquad \hat\sigma_j^2 = \sigma_j^2 V_j \quad (j = 1, 2),
 # \qquad \hat\psi = a(C, \psi).
 # $$
 #
-# Fix $\psi$ and all five auxiliary values. Whatever $M_j$ and $V_j$ are, some $\mu_j$ and $\sigma_j$ solve the first
-# four equations. So when we take the [union of the a-events](2_marginal_ims.ipynb#The-four-remarks) over
-# those parameters, as the paper does, only the last equation is left to restrict anything:
+# Fix $\psi$ and all five auxiliary values. Whatever $M_j$ and $V_j$ are, some $\mu_j$
+# and $\sigma_j$ solve the first four equations. So when we take the
+# [union of the a-events](2_marginal_ims.ipynb#The-four-remarks) over those parameters,
+# as the paper does, only the last equation is left to restrict anything:
 #
 # $$
 # \mathbb U_x(\psi) = \bigcup_\xi \mathbb U_x(\psi, \xi) = \{(m_1, m_2, v_1, v_2, c) : \hat\psi = a(c, \psi)\}.
 # $$
 #
-# It is a cylinder, so there is no reason to predict $M_j$ or $V_j$.
-# The model is *regular*, and the last equation is the marginal association.
+# It is a cylinder, so there is no reason to predict $M_j$ or $V_j$. The model is
+# *regular*, and the last equation is the marginal association.
 #
-# The paper leaves the function $a$ abstract, but it has a short form. Regress the second variable
-# on the first, and write $\tilde\psi = \psi/\sqrt{1 - \psi^2}$ and
+# The paper leaves the function $a$ abstract, but it has a short form. Regress the
+# second variable on the first, and write $\tilde\psi = \psi/\sqrt{1 - \psi^2}$ and
 # $\tilde r = \hat\psi/\sqrt{1 - \hat\psi^2}$. Then
 #
 # $$
@@ -73,8 +76,9 @@ print(f"{n} schools, sample correlation {r:.3f}")
 # \qquad Z \sim \mathsf N(0, 1), \quad A^2 \sim \chi^2_{n-1}, \quad B^2 \sim \chi^2_{n-2},
 # $$
 #
-# with all three independent. $A$ is the spread of the first variable, $Z$ the error of the fitted
-# slope, and $B$ the size of the residuals, each in its natural units. No part of $\xi$ appears.
+# with all three independent. $A$ is the spread of the first variable, $Z$ the error of
+# the fitted slope, and $B$ the size of the residuals, each in its natural units. No
+# part of $\xi$ appears.
 
 # %%
 Z = rng.standard_normal(n_resamples)
@@ -89,9 +93,9 @@ def sample_correlations(psi):
 
 
 # %% [markdown]
-# To test that, we simulate whole data sets with $\psi = 0.7$ and wildly different means and
-# variances. If the association is right, their sample correlations have the same histogram as
-# those made from $(Z, A, B)$ alone.
+# To test that, we simulate whole data sets with $\psi = 0.7$ and wildly different means
+# and variances. If the association is right, their sample correlations have the same
+# histogram as those made from $(Z, A, B)$ alone.
 
 
 # %%
@@ -117,22 +121,23 @@ same = stats.ks_2samp(from_data, sample_correlations(0.7))
 claim("The two histograms pass a test of being the same.", same.pvalue > 1e-5)
 
 # %% [markdown]
-# They agree. The distribution is also strongly skewed, so "estimate plus or minus two standard
-# errors" would be a poor summary.
+# They agree. The distribution is also strongly skewed, so "estimate plus or minus two
+# standard errors" would be a poor summary.
 #
 # ## The three steps
 #
-# Three auxiliary variables are still more than one equation needs. Let $G_\psi$ be the distribution
-# function of the sample correlation, whose histogram we have just drawn.
+# Three auxiliary variables are still more than one equation needs. Let $G_\psi$ be the
+# distribution function of the sample correlation, whose histogram we have just drawn.
 #
-# - **Associate.** $\hat\psi = G_\psi^{-1}(W)$, with one uniform $W$. This is the paper's (4.1).
-# - **Predict** $W$ with the default random set (2.5): all values at least as near to ½ as a fresh
-#   uniform draw.
-# - **Combine.** A value $\psi$ is plausible to the extent that this set catches the $W$ that it
-#   would require: $\mathsf{pl}(\psi) = 1 - \lvert 2G_\psi(\hat\psi) - 1\rvert$.
+# - **Associate.** $\hat\psi = G_\psi^{-1}(W)$, with one uniform $W$. This is the
+#   paper's (4.1).
+# - **Predict** $W$ with the default random set (2.5): all values at least as near to ½
+#   as a fresh uniform draw.
+# - **Combine.** A value $\psi$ is plausible to the extent that this set catches the $W$
+#   that it would require: $\mathsf{pl}(\psi) = 1 - \lvert 2G_\psi(\hat\psi) - 1\rvert$.
 #
-# By hand, $G_\psi(\hat\psi)$ is the share of simulated correlations below the observed one.
-# `imlib.correlation` gets it by integrating the density, with no simulation.
+# By hand, $G_\psi(\hat\psi)$ is the share of simulated correlations below the observed
+# one. `imlib.correlation` gets it by integrating the density, with no simulation.
 
 
 # %%
@@ -155,9 +160,9 @@ claim(
 )
 
 # %% [markdown]
-# The values with plausibility above $\alpha = 1 - \text{level}$ make the interval. At $\psi = 0$ the association
-# reduces to $\tilde r = Z/B$, a scaled $t$ variable, so the plausibility of 0 is the $p$-value of the
-# familiar test for a correlation.
+# The values with plausibility above $\alpha = 1 - \text{level}$ make the interval. At
+# $\psi = 0$ the association reduces to $\tilde r = Z/B$, a scaled $t$ variable, so the
+# plausibility of 0 is the $p$-value of the familiar test for a correlation.
 
 # %%
 print(f"the {level:.1%} interval: {result.interval(level)}")
@@ -171,9 +176,9 @@ claim("They are equal.", np.isclose(result.plausibility(0), stats.pearsonr(score
 # ## Against Fisher's z
 #
 # Fisher's approximation takes $\operatorname{atanh}\hat\psi$ as normal, with mean
-# $\operatorname{atanh}\psi$ and variance $1/(n - 3)$. It is not an IM, so the curve that we draw
-# for it is the two-sided $p$-value of each $\psi$. Look at where each curve peaks, first with all
-# the schools and then with only the first five.
+# $\operatorname{atanh}\psi$ and variance $1/(n - 3)$. It is not an IM, so the curve
+# that we draw for it is the two-sided $p$-value of each $\psi$. Look at where each
+# curve peaks, first with all the schools and then with only the first five.
 
 # %%
 methods = "im", "fisher_z"
@@ -192,12 +197,13 @@ for exact, fisher in found.values():
     claim("Its upper limit is lower.", exact.interval(level).high < fisher.interval(level).high)
 
 # %% [markdown]
-# Fisher's curve peaks at the sample correlation. The exact one peaks nearer to 0, because a sample
-# correlation overstates the true one more often than not. The difference is small with fifteen
-# pairs, and plain with five.
+# Fisher's curve peaks at the sample correlation. The exact one peaks nearer to 0,
+# because a sample correlation overstates the true one more often than not. The
+# difference is small with fifteen pairs, and plain with five.
 #
-# Does it matter? A 95% upper limit should lie above the truth 95% of the time, and a lower limit
-# below it as often. We check each side in small samples; the bands are two Monte Carlo errors.
+# Does it matter? A 95% upper limit should lie above the truth 95% of the time, and a
+# lower limit below it as often. We check each side in small samples; the bands are two
+# Monte Carlo errors.
 
 # %%
 study = imlib.coverage(
@@ -239,28 +245,30 @@ claim(
 )
 
 # %% [markdown]
-# The IM strays from the nominal line only by simulation error, since $G_\psi(\hat\psi)$ is exactly
-# uniform at the true $\psi$. At a high correlation Fisher's lower limit is too bold and his upper
-# limit too timid. The two errors largely cancel in the two-sided interval, which is why it has a
-# good name. But the claim "the correlation is at least this" rests on the bold side alone.
+# The IM strays from the nominal line only by simulation error, since $G_\psi(\hat\psi)$
+# is exactly uniform at the true $\psi$. At a high correlation Fisher's lower limit is
+# too bold and his upper limit too timid. The two errors largely cancel in the two-sided
+# interval, which is why it has a good name. But the claim "the correlation is at least
+# this" rests on the bold side alone.
 #
 # ## The same interval, three ways
 #
-# Fisher also had an exact answer, by his *fiducial* argument. Solve the association for the
-# parameter, $\tilde\psi = (\tilde r B - Z)/A$, and go on treating $(Z, A, B)$ as random although
-# the data are now known. That gives $\psi$ a probability distribution. Since $\psi$ exceeds a
-# value $\psi_0$ exactly when $Z + \tilde\psi_0 A < \tilde r B$, it does so with probability
-# $G_{\psi_0}(\hat\psi)$. So the middle of this distribution is the IM's interval.
+# Fisher also had an exact answer, by his *fiducial* argument. Solve the association for
+# the parameter, $\tilde\psi = (\tilde r B - Z)/A$, and go on treating $(Z, A, B)$ as
+# random although the data are now known. That gives $\psi$ a probability distribution.
+# Since $\psi$ exceeds a value $\psi_0$ exactly when $Z + \tilde\psi_0 A < \tilde r B$,
+# it does so with probability $G_{\psi_0}(\hat\psi)$. So the middle of this distribution
+# is the IM's interval.
 
 # %%
 tilde = (r / np.sqrt(1 - r**2) * B - Z) / A
 draws = {"fiducial": tilde / np.sqrt(1 + tilde**2)}
 
 # %% [markdown]
-# A Bayesian can reach it too. Write the model as the first variable and the regression of the
-# second on it. Put flat priors on the two locations, the slope and the logs of the two standard
-# deviations, and integrate out everything but $\psi$.
-# The posterior is that of an ordinary regression, so we can draw from it.
+# A Bayesian can reach it too. Write the model as the first variable and the regression
+# of the second on it. Put flat priors on the two locations, the slope and the logs of
+# the two standard deviations, and integrate out everything but $\psi$. The posterior is
+# that of an ordinary regression, so we can draw from it.
 
 # %%
 (xx, xy), (_, yy) = np.cov(score, grade) * (n - 1)  # sums of squares and products
@@ -284,20 +292,20 @@ for name in draws:
     )
 
 # %% [markdown]
-# The three agree to simulation error. The paper prints no numbers in this section; this agreement
-# is its claim.
+# The three agree to simulation error. The paper prints no numbers in this section; this
+# agreement is its claim.
 #
 # ## The marginalisation paradox
 #
-# The posterior above depends on the data only through $\hat\psi$, and the distribution of
-# $\hat\psi$ depends only on $\psi$. So a second Bayesian, who is told only $\hat\psi$, has
-# lost nothing that the first one used. She should be able to reach the same posterior from
-# the likelihood of $\hat\psi$ and some prior on $\psi$.
+# The posterior above depends on the data only through $\hat\psi$, and the distribution
+# of $\hat\psi$ depends only on $\psi$. So a second Bayesian, who is told only
+# $\hat\psi$, has lost nothing that the first one used. She should be able to reach the
+# same posterior from the likelihood of $\hat\psi$ and some prior on $\psi$.
 #
-# We can work out which prior she needs: divide that posterior by her likelihood. If the ratio is a
-# prior, it has the same shape whatever $\hat\psi$ turned out to be, and the three curves below
-# coincide. We take only four pairs, where the effect is large, and divide out a factor
-# $1/(1 - \psi^2)$ that all three share.
+# We can work out which prior she needs: divide that posterior by her likelihood. If the
+# ratio is a prior, it has the same shape whatever $\hat\psi$ turned out to be, and the
+# three curves below coincide. We take only four pairs, where the effect is large, and
+# divide out a factor $1/(1 - \psi^2)$ that all three share.
 
 # %%
 psi = np.linspace(-0.99, 0.99, 100)
@@ -316,14 +324,15 @@ plt.show()
 claim("The prior needed depends on the data.", priors[-0.9][-1] > 1.3 * priors[0.9][-1])
 
 # %% [markdown]
-# They don't. She would have to choose her prior after seeing the data. Two applications of Bayes's
-# rule to the same information can't be reconciled, which is the *marginalisation paradox*. It can
-# arise because the first prior is improper.
+# They don't. She would have to choose her prior after seeing the data. Two applications
+# of Bayes's rule to the same information can't be reconciled, which is the
+# *marginalisation paradox*. It can arise because the first prior is improper.
 #
-# The IM escapes it for two reasons. Marginalising the five-parameter model led to (4.1), and (4.1)
-# is also the association that someone told only $\hat\psi$ would write down: the two routes are
-# the same calculation. And the IM never says that $\psi$ has a probability distribution, so it owes
-# nobody a prior. Its beliefs in an assertion and in the opposite need not add up to 1.
+# The IM escapes it for two reasons. Marginalising the five-parameter model led to
+# (4.1), and (4.1) is also the association that someone told only $\hat\psi$ would write
+# down: the two routes are the same calculation. And the IM never says that $\psi$ has a
+# probability distribution, so it owes nobody a prior. Its beliefs in an assertion and
+# in the opposite need not add up to 1.
 
 # %%
 strong, weak = result.belief_in((0.6, np.inf)), result.belief_in((-np.inf, 0.6))
@@ -341,24 +350,25 @@ claim("The two beliefs don't add up to 1.", strong + weak < 0.9)
 # %% [markdown]
 # ## What to remember
 #
-# - The means and variances can always be solved for, so their equations are dropped. What is left
-#   is the distribution of the sample correlation.
-# - The interval is exact on each side, for any $n \ge 3$. Fisher's $z$ gets its two-sided accuracy
-#   partly from errors that cancel.
-# - It equals the fiducial interval and one objective posterior's, without claiming to be a
-#   probability distribution.
-# - "Exact" is conditional on the model. With outliers or heavy tails, neither method has a
-#   guarantee: see Exercise 1.
+# - The means and variances can always be solved for, so their equations are dropped.
+#   What is left is the distribution of the sample correlation.
+# - The interval is exact on each side, for any $n \ge 3$. Fisher's $z$ gets its
+#   two-sided accuracy partly from errors that cancel.
+# - It equals the fiducial interval and one objective posterior's, without claiming to
+#   be a probability distribution.
+# - "Exact" is conditional on the model. With outliers or heavy tails, neither method
+#   has a guarantee: see Exercise 1.
 #
 # ## Exercises
 #
-# **1.** The first school has a low score and a high grade. Leave it out. How far does the lower
-# limit move, and what does that say about the word "exact"?
+# **1.** The first school has a low score and a high grade. Leave it out. How far does
+# the lower limit move, and what does that say about the word "exact"?
 #
 # <details><summary>Solution</summary>
 #
-# The 95% interval's lower end rises from about 0.42 to about 0.67. The guarantee is about normal pairs. It gives
-# no protection from one observation that the model doesn't describe.
+# The 95% interval's lower end rises from about 0.42 to about 0.67. The guarantee is
+# about normal pairs. It gives no protection from one observation that the model doesn't
+# describe.
 #
 # </details>
 
@@ -367,13 +377,14 @@ print(f"all fifteen:       {result.interval():.2f}")
 print(f"without the first: {imlib.correlation(score[1:], grade[1:]).interval():.2f}")
 
 # %% [markdown]
-# **2.** The three pairs (1, 1), (2, 2) and (3, 4) have a sample correlation of 0.98. Is a negative
-# correlation ruled out at the 95% level? What does Fisher's $z$ say?
+# **2.** The three pairs (1, 1), (2, 2) and (3, 4) have a sample correlation of 0.98. Is
+# a negative correlation ruled out at the 95% level? What does Fisher's $z$ say?
 #
 # <details><summary>Solution</summary>
 #
-# No: the interval runs from −0.48 to 0.999. Three uncorrelated points lie this close to a line about
-# 12% of the time. Fisher's variance $1/(n - 3)$ is infinite, so `method="fisher_z"` refuses.
+# No: the interval runs from −0.48 to 0.999. Three uncorrelated points lie this close to
+# a line about 12% of the time. Fisher's variance $1/(n - 3)$ is infinite, so
+# `method="fisher_z"` refuses.
 #
 # </details>
 
@@ -383,8 +394,10 @@ imlib.correlation([1, 2, 3], [1, 2, 4])
 # %% [markdown]
 # ## Further reading
 #
-# [Dawid, Stone and Zidek 1973](../bibliography.ipynb#Dawid,-Stone-and-Zidek-1973) named the marginalisation paradox.
-# [Berger 2006](../bibliography.ipynb#Berger-2006) is the paper's source for the objective posterior, and the data are from
+# [Dawid, Stone and Zidek 1973](../bibliography.ipynb#Dawid,-Stone-and-Zidek-1973) named
+# the marginalisation paradox. [Berger 2006](../bibliography.ipynb#Berger-2006) is the
+# paper's source for the objective posterior, and the data are from
 # [Efron and Tibshirani 1993](../bibliography.ipynb#Efron-and-Tibshirani-1993).
 #
-# Next: [a ratio of means](4_fieller_creasy.ipynb), where the region need not be an interval.
+# Next: [a ratio of means](4_fieller_creasy.ipynb), where the region need not be an
+# interval.

@@ -3,14 +3,15 @@
 #
 # This follows §4.2 of Martin and Liu, *Marginal inferential models*.
 #
-# A trial finds that a new treatment costs 3 units more than the old one, and gives 1 unit more benefit.
-# Each figure has a standard error of 1. **What does a unit of benefit cost?** The estimate is 3. But the
-# benefit could well be zero, which makes the cost per unit infinite, or negative, which flips its sign.
-# No "3 plus or minus something" can say that.
+# A trial finds that a new treatment costs 3 units more than the old one, and gives 1
+# unit more benefit. Each figure has a standard error of 1. **What does a unit of
+# benefit cost?** The estimate is 3. But the benefit could well be zero, which makes the
+# cost per unit infinite, or negative, which flips its sign. No "3 plus or minus
+# something" can say that.
 #
-# In 1954 Fieller and Creasy each solved this problem by a fiducial argument, and got different answers.
-# We will see which one the IM gives, and test both.
-# (Symbols are on the [notation page](../notation.ipynb).)
+# In 1954 Fieller and Creasy each solved this problem by a fiducial argument, and got
+# different answers. We will see which one the IM gives, and test both. (Symbols are on
+# the [notation page](../notation.ipynb).)
 
 # %% tags=["parameters"]
 seed = 1
@@ -34,30 +35,31 @@ rng, n_resamples = np.random.default_rng(seed), int(n_resamples)
 # %% [markdown]
 # ## Remove the denominator's mean
 #
-# Call the ratio $\psi$ and the mean of the denominator $\xi$, the nuisance parameter. The association is
+# Call the ratio $\psi$ and the mean of the denominator $\xi$, the nuisance parameter.
+# The association is
 #
 # $$
 # X_1 = \psi\xi + U_1, \qquad X_2 = \xi + U_2,
 # $$
 #
-# with $U_1$ and $U_2$ independent standard normals. Subtracting $\psi$ times the second equation from the
-# first cancels $\xi$. Scale what is left to variance 1:
+# with $U_1$ and $U_2$ independent standard normals. Subtracting $\psi$ times the second
+# equation from the first cancels $\xi$. Scale what is left to variance 1:
 #
 # $$
 # T(\psi) = \frac{X_1 - \psi X_2}{\sqrt{1 + \psi^2}} = \frac{U_1 - \psi U_2}{\sqrt{1 + \psi^2}} = V.
 # $$
 #
-# Whatever $\psi$ is, $V$ is standard normal. A function of the data and $\psi$ whose distribution
-# is known, like $T$, is called a **pivot**. The remaining equation, $X_2 = \xi + U_2$, can always
-# be solved for $\xi$, so it says nothing about $\psi$. The model is regular, and we drop that
-# equation.
+# Whatever $\psi$ is, $V$ is standard normal. A function of the data and $\psi$ whose
+# distribution is known, like $T$, is called a **pivot**. The remaining equation,
+# $X_2 = \xi + U_2$, can always be solved for $\xi$, so it says nothing about $\psi$.
+# The model is regular, and we drop that equation.
 #
 # - **Associate.** $T(\psi) = \Phi^{-1}(W)$, with $W$ uniform.
 # - **Predict** $W$ with the default random set, an interval about ½.
 # - **Combine.** $\mathsf{pl}(\psi) = 1 - \lvert 2\Phi(T(\psi)) - 1\rvert$.
 #
-# The region is therefore where $\lvert T(\psi)\rvert < q$, the normal quantile for the level: 1.96 at 95%.
-# That is Fieller's solution.
+# The region is therefore where $\lvert T(\psi)\rvert < q$, the normal quantile for the
+# level: 1.96 at 95%. That is Fieller's solution.
 
 
 # %%
@@ -80,14 +82,15 @@ claim("imlib's plausibility is the one by hand.", np.allclose(by_hand, result.pl
 claim("The region has two pieces.", len(result.interval(level).pieces) == 2)
 
 # %% [markdown]
-# The region is not an interval. It rules out only ratios near zero: the treatment clearly costs more,
-# and may bring either a small benefit or a small harm.
+# The region is not an interval. It rules out only ratios near zero: the treatment
+# clearly costs more, and may bring either a small benefit or a small harm.
 #
 # ## Three shapes
 #
-# In the earlier problems the pivot fell steadily as $\psi$ rose. This one turns round, and levels off at
-# $\pm x_2$. The top row shows it for three data sets. Look at where it lies inside the grey band,
-# $\pm q$. Those same values are marked by the bars under the plausibility curves.
+# In the earlier problems the pivot fell steadily as $\psi$ rose. This one turns round,
+# and levels off at $\pm x_2$. The top row shows it for three data sets. Look at where
+# it lies inside the grey band, $\pm q$. Those same values are marked by the bars under
+# the plausibility curves.
 
 # %%
 examples = {"an interval": (3, 5), "two rays": (3, 1), "the whole line": (0.8, 0.8)}
@@ -118,11 +121,13 @@ claim("The third region is the whole line.", regions[0.8, 0.8].contains(psi))
 # %% [markdown]
 # Two tests decide the shape.
 #
-# - If $\lvert x_2\rvert > q$, the denominator differs significantly from zero. The pivot levels off
-#   outside the band, and the region is **an interval**.
-# - If not, huge ratios of both signs are plausible. The pivot's greatest size is $\lVert x\rVert$, and if
-#   that exceeds $q$, some ratios are still ruled out: the region is **two rays**.
-# - Otherwise both means could be zero. Every ratio fits $0/0$, and the region is **the whole line**.
+# - If $\lvert x_2\rvert > q$, the denominator differs significantly from zero. The
+#   pivot levels off outside the band, and the region is **an interval**.
+# - If not, huge ratios of both signs are plausible. The pivot's greatest size is
+#   $\lVert x\rVert$, and if that exceeds $q$, some ratios are still ruled out: the
+#   region is **two rays**.
+# - Otherwise both means could be zero. Every ratio fits $0/0$, and the region is **the
+#   whole line**.
 
 # %% tags=["check"]
 x1, x2 = rng.normal(0, 2, (2, 1_000))
@@ -134,9 +139,10 @@ claim("The second picks out the whole line.", (~bounded & ~has_gap) == (np.hypot
 # %% [markdown]
 # ### One shape, seen from the origin
 #
-# Draw the data as a point, with $x_2$ across and $x_1$ up. The means that have the ratio $\psi$ form the
-# line of slope $\psi$ through the origin, and $\lvert T(\psi)\rvert$ is the distance from the point to that
-# line. So the region holds the slopes of all lines that meet a disc of radius $q$ about the data.
+# Draw the data as a point, with $x_2$ across and $x_1$ up. The means that have the
+# ratio $\psi$ form the line of slope $\psi$ through the origin, and
+# $\lvert T(\psi)\rvert$ is the distance from the point to that line. So the region
+# holds the slopes of all lines that meet a disc of radius $q$ about the data.
 #
 # Those lines are blue below. Watch whether the vertical line is one of them.
 
@@ -161,26 +167,29 @@ def show_region(x1=3.0, x2=1.0):
 # %% alt="Left: a fan of lines through the origin that meet a disc about the data, the vertical line among them. Right: the plausibility curve, whose region is two rays."
 show_region()
 
-# %% tags=["nbval-skip"]
+# %% alt="The fan of lines and the region, as the two observations change." tags=["nbval-skip"]
 from ipywidgets import interact
 
 slider = interact(show_region, x1=(0.0, 3.0, 3.0), x2=(1.0, 4.0, 1.0))
 
 # %% [markdown]
-# The lines form a single fan. It looks like two rays only because it includes the vertical, where the
-# slope jumps from $+\infty$ to $-\infty$. Slide $x_2$ past $q$ and the disc clears the vertical, leaving
-# an interval. Bring the point near the origin, and every line meets the disc.
+# The lines form a single fan. It looks like two rays only because it includes the
+# vertical, where the slope jumps from $+\infty$ to $-\infty$. Slide $x_2$ past $q$ and
+# the disc clears the vertical, leaving an interval. Bring the point near the origin,
+# and every line meets the disc.
 #
 # ### Values of w that no ratio explains
 #
-# Since $\lvert T\rvert$ never exceeds $\lVert x\rVert$, a $w$ near 0 or 1 goes with no $\psi$ at all. The
-# validity theorem needs the random set always to point to some $\psi$. The default set does, because it
-# surrounds $w = \tfrac12$, which goes with the estimate $x_1/x_2$.
+# Since $\lvert T\rvert$ never exceeds $\lVert x\rVert$, a $w$ near 0 or 1 goes with no
+# $\psi$ at all. The validity theorem needs the random set always to point to some
+# $\psi$. The default set does, because it surrounds $w = \tfrac12$, which goes with the
+# estimate $x_1/x_2$.
 #
-# The paper asks for a set that is symmetric about ½, "like the default (2.5)". That last phrase matters:
-# the set must hold ½, and symmetry alone would not do.
-# Take the two tails left over by the default set, $\{w : \lvert w - \tfrac12\rvert \ge
-# \lvert W - \tfrac12\rvert\}$. This set is valid and symmetric, yet it points to nothing whenever
+# The paper asks for a set that is symmetric about ½, "like the default (2.5)". That
+# last phrase matters: the set must hold ½, and symmetry alone would not do. Take the
+# two tails left over by the default set,
+# $\{w : \lvert w - \tfrac12\rvert \ge \lvert W - \tfrac12\rvert\}$. This set is valid
+# and symmetric, yet it points to nothing whenever
 # $\lvert\Phi^{-1}(W)\rvert > \lVert x\rVert$.
 
 # %%
@@ -194,13 +203,15 @@ error = np.sqrt(expected * (1 - expected) / inner_edge.size)
 claim("They agree to 4.5 standard errors.", abs(empty - expected) < 4.5 * error)
 
 # %% [markdown]
-# The claim is right for a symmetric *interval* like the default, which is all that the paper uses.
+# The claim is right for a symmetric *interval* like the default, which is all that the
+# paper uses.
 #
 # ## Two rivals
 #
-# Creasy took the fiducial distributions of the two means, $\mathsf N(x_1, 1)$ and $\mathsf N(x_2, 1)$, and
-# worked out the distribution of their ratio. This is also the posterior under a flat prior on the two
-# means. Its central part is always a bounded interval. We draw from it, and then ask imlib, which has a formula.
+# Creasy took the fiducial distributions of the two means, $\mathsf N(x_1, 1)$ and
+# $\mathsf N(x_2, 1)$, and worked out the distribution of their ratio. This is also the
+# posterior under a flat prior on the two means. Its central part is always a bounded
+# interval. We draw from it, and then ask imlib, which has a formula.
 
 # %%
 draws = rng.normal(3, 1, 10_000) / rng.normal(1, 1, 10_000)
@@ -215,10 +226,11 @@ claim(
 )
 
 # %% [markdown]
-# The other rival is the everyday one. The delta method treats $\hat\psi = x_1/x_2$ as normal, with standard
-# error $\sqrt{1 + \hat\psi^2}/\lvert x_2\rvert$. Here are all three, for a strong denominator and for our
-# weak one. A rival's curve is twice its smaller tail probability, so it too crosses the dotted line at the
-# ends of its interval. Compare the bars.
+# The other rival is the everyday one. The delta method treats $\hat\psi = x_1/x_2$ as
+# normal, with standard error $\sqrt{1 + \hat\psi^2}/\lvert x_2\rvert$. Here are all
+# three, for a strong denominator and for our weak one. A rival's curve is twice its
+# smaller tail probability, so it too crosses the dotted line at the ends of its
+# interval. Compare the bars.
 
 # %%
 names = ["Fieller (the IM)", "Creasy", "delta method"]
@@ -243,17 +255,18 @@ claim("With x₂ = 1, Fieller rules out 0.", 0 not in regions[3, 1])
 claim("Both rivals accept it.", 0 in creasy and 0 in ratios.delta_method(3, 1).interval(level))
 
 # %% [markdown]
-# On the left, Fieller's and Creasy's curves coincide, and the delta method misses only their skew. On
-# the right, both rivals are wrong in two ways. They rule out huge ratios, although the denominator is
-# just one standard error from zero. And they accept a ratio of 0, although the numerator is three
-# standard errors from it.
+# On the left, Fieller's and Creasy's curves coincide, and the delta method misses only
+# their skew. On the right, both rivals are wrong in two ways. They rule out huge
+# ratios, although the denominator is just one standard error from zero. And they accept
+# a ratio of 0, although the numerator is three standard errors from it.
 #
 # ## Who covers?
 #
-# Fieller's region holds the true $\psi$ exactly when $\lvert V\rvert < q$, so its coverage is its level at
-# every $\psi$ and $\xi$. The paper prints no numbers for this problem, so the study below is our own. It
-# takes a modest ratio and a large one, and lets the denominator's mean run from 0.01 to 10 standard
-# errors. Look at the left of each panel, and note their different vertical scales.
+# Fieller's region holds the true $\psi$ exactly when $\lvert V\rvert < q$, so its
+# coverage is its level at every $\psi$ and $\xi$. The paper prints no numbers for this
+# problem, so the study below is our own. It takes a modest ratio and a large one, and
+# lets the denominator's mean run from 0.01 to 10 standard errors. Look at the left of
+# each panel, and note their different vertical scales.
 
 # %%
 infer = {
@@ -314,25 +327,27 @@ claim(
 )
 
 # %% [markdown]
-# Fieller's region stays on the nominal line. With a strong denominator, so do the others. With a
-# weak one and a modest ratio, Creasy's interval covers too often and the delta method's too seldom.
-# With a very weak one and a large ratio, both miss far too often.
+# Fieller's region stays on the nominal line. With a strong denominator, so do the
+# others. With a weak one and a modest ratio, Creasy's interval covers too often and the
+# delta method's too seldom. With a very weak one and a large ratio, both miss far too
+# often.
 #
-# No repair can keep the intervals bounded. As $\xi \to 0$, the data come to have the same distribution
-# under *every* $\psi$. A valid 95% region must then hold each $\psi$, however large, 95% of the time. So it
-# must often be unbounded, and a method that is always bounded has coverage as near to 0 as you like for
-# some $\psi$ and $\xi$.
+# No repair can keep the intervals bounded. As $\xi \to 0$, the data come to have the
+# same distribution under *every* $\psi$. A valid 95% region must then hold each $\psi$,
+# however large, 95% of the time. So it must often be unbounded, and a method that is
+# always bounded has coverage as near to 0 as you like for some $\psi$ and $\xi$.
 #
-# So the IM takes Fieller's side in the old dispute. Creasy's argument goes on treating $U_1$ and
-# $U_2$ as standard normal after the data are seen, and then integrates $\xi$ out. The IM removes
-# $\xi$ first, and *predicts* the one variable that is left. Its result is valid by theorem, so it
-# could never be Creasy's.
+# So the IM takes Fieller's side in the old dispute. Creasy's argument goes on treating
+# $U_1$ and $U_2$ as standard normal after the data are seen, and then integrates $\xi$
+# out. The IM removes $\xi$ first, and *predicts* the one variable that is left. Its
+# result is valid by theorem, so it could never be Creasy's.
 #
 # ## Your own data
 #
-# `ratio_of_estimates` takes standard errors, a correlation and degrees of freedom. `ratio_of_means` takes
-# raw samples, and applies a $t$ test to $x - \psi y$ at each $\psi$. Suppose that five samples are each
-# measured on two instruments, and we want the factor between their readings (the numbers are made up).
+# `ratio_of_estimates` takes standard errors, a correlation and degrees of freedom.
+# `ratio_of_means` takes raw samples, and applies a $t$ test to $x - \psi y$ at each
+# $\psi$. Suppose that five samples are each measured on two instruments, and we want
+# the factor between their readings (the numbers are made up).
 
 # %%
 new, old = np.array([4.1, 5.3, 4.8, 5.9, 5.2]), np.array([2.0, 2.9, 2.3, 3.1, 2.4])
@@ -347,9 +362,10 @@ claim("At each end the t test just rejects.", np.allclose(pvalues, 1 - level))
 # For unpaired samples with unequal variances, each of those tests is a
 # [Behrens–Fisher problem](6_behrens_fisher.ipynb), and the region is conservative.
 #
-# One-sided limits need care, because a ratio that is too large makes $T$ negative if $\xi > 0$, but
-# positive if $\xi < 0$. Neither tail of $T$ belongs to one side. So imlib's 95% upper limit is the upper
-# end of the two-sided 95% region, which is conservative.
+# One-sided limits need care, because a ratio that is too large makes $T$ negative if
+# $\xi > 0$, but positive if $\xi < 0$. Neither tail of $T$ belongs to one side. So
+# imlib's 95% upper limit is the upper end of the two-sided 95% region, which is
+# conservative.
 
 # %% tags=["check"]
 limit = factor.interval(level, "less").high
@@ -358,23 +374,24 @@ claim("The upper limit is the region's upper end.", limit == factor.interval(lev
 # %% [markdown]
 # ## What to remember
 #
-# - $X_1 - \psi X_2$ is free of the nuisance parameter. The marginal IM built on it gives Fieller's
-#   region, which is exact.
-# - The region is an interval, two rays or the whole line. An unbounded region is the right report of a
-#   denominator that could be zero.
-# - Creasy's solution and the delta method are always bounded, so their coverage can be arbitrarily low.
-#   With a strong denominator, all three agree.
+# - $X_1 - \psi X_2$ is free of the nuisance parameter. The marginal IM built on it
+#   gives Fieller's region, which is exact.
+# - The region is an interval, two rays or the whole line. An unbounded region is the
+#   right report of a denominator that could be zero.
+# - Creasy's solution and the delta method are always bounded, so their coverage can be
+#   arbitrarily low. With a strong denominator, all three agree.
 #
 # ## Exercises
 #
-# **1.** With $x = (3, 1)$, what is the highest level at which the region is bounded? What is the belief
-# that the ratio is positive?
+# **1.** With $x = (3, 1)$, what is the highest level at which the region is bounded?
+# What is the belief that the ratio is positive?
 #
 # <details><summary>Solution</summary>
 #
-# Far out on either side, the plausibility tends to $2\Phi(-\lvert x_2\rvert) = 0.317$, the $p$-value of a
-# zero denominator. The region is bounded at levels below $1 - 0.317 = 0.683$. That limit is also the
-# greatest plausibility of any negative ratio, so the belief in $\psi > 0$ is 0.683 too.
+# Far out on either side, the plausibility tends to $2\Phi(-\lvert x_2\rvert) = 0.317$,
+# the $p$-value of a zero denominator. The region is bounded at levels below
+# $1 - 0.317 = 0.683$. That limit is also the greatest plausibility of any negative
+# ratio, so the belief in $\psi > 0$ is 0.683 too.
 #
 # </details>
 
@@ -384,14 +401,15 @@ print(f"at 0.69: {result.interval(0.69):.2f}")
 print(f"belief that ψ > 0: {result.belief_in((0, np.inf)):.3f}")
 
 # %% [markdown]
-# **2.** A colleague reports Fieller's 95% region only when it is an interval. With $\psi = 20$ and
-# $\xi = 0.1$, how often do the reported intervals hold the truth?
+# **2.** A colleague reports Fieller's 95% region only when it is an interval. With
+# $\psi = 20$ and $\xi = 0.1$, how often do the reported intervals hold the truth?
 #
 # <details><summary>Solution</summary>
 #
-# About 5% of the regions are reported, and only about 12% of those hold the truth. With so weak a
-# denominator, a bounded region means that $U_2$ was extreme, and for a large $\psi$ that makes $V$ extreme
-# too. The 95% is a promise about all the regions, unbounded ones included.
+# About 5% of the regions are reported, and only about 12% of those hold the truth. With
+# so weak a denominator, a bounded region means that $U_2$ was extreme, and for a large
+# $\psi$ that makes $V$ extreme too. The 95% is a promise about all the regions,
+# unbounded ones included.
 #
 # </details>
 
@@ -403,6 +421,9 @@ print(f"reported: {reported.mean():.1%}; of those, right: {many.contains(20)[rep
 # %% [markdown]
 # ## Further reading
 #
-# [Fieller 1954](../bibliography.ipynb#Fieller-1954) and [Creasy 1954](../bibliography.ipynb#Creasy-1954) appeared side by side, in one symposium.
+# [Fieller 1954](../bibliography.ipynb#Fieller-1954) and
+# [Creasy 1954](../bibliography.ipynb#Creasy-1954) appeared side by side, in one
+# symposium.
 #
-# Next: [many normal means](5_many_normal_means.ipynb), where the nuisance parameter has many dimensions.
+# Next: [many normal means](5_many_normal_means.ipynb), where the nuisance parameter has
+# many dimensions.

@@ -3,11 +3,12 @@
 #
 # This follows §5.1 and §5.2.1 of Martin and Liu's *Marginal inferential models*.
 #
-# A commuter timed five drives to work by one route and eleven by another (the data are from
-# Lehmann's *Nonparametrics*). The first route looks slower, and also much more erratic. **How much
-# slower is it on average?** We take both samples as normal, but we can't pretend that they share
-# a variance. That small change turns a textbook t-interval into a problem with no tidy exact answer.
-# (Symbols are on the [notation page](../notation.ipynb).)
+# A commuter timed five drives to work by one route and eleven by another (the data are
+# from Lehmann's *Nonparametrics*). The first route looks slower, and also much more
+# erratic. **How much slower is it on average?** We take both samples as normal, but we
+# can't pretend that they share a variance. That small change turns a textbook
+# t-interval into a problem with no tidy exact answer. (Symbols are on the
+# [notation page](../notation.ipynb).)
 
 # %% tags=["parameters"]
 seed = 1
@@ -37,36 +38,39 @@ print(f"second route: mean {y.mean():.2f}, standard deviation {y.std(ddof=1):.2f
 # %% [markdown]
 # ## An association that is not regular
 #
-# The interest parameter is $\psi = \mu_1 - \mu_2$. (The paper subtracts the other way round; we keep
-# SciPy's order.) Write $\bar Y$ for the difference of the sample means, and
-# $f(\sigma_1, \sigma_2) = (\sigma_1^2/n_1 + \sigma_2^2/n_2)^{1/2}$ for its standard error. The data are
-# tied to the parameters by (5.4):
+# The interest parameter is $\psi = \mu_1 - \mu_2$. (The paper subtracts the other way
+# round; we keep SciPy's order.) Write $\bar Y$ for the difference of the sample means,
+# and $f(\sigma_1, \sigma_2) = (\sigma_1^2/n_1 + \sigma_2^2/n_2)^{1/2}$ for its standard
+# error. The data are tied to the parameters by (5.4):
 #
 # $$\bar Y = \psi + f(\sigma_1, \sigma_2)\,U_1, \qquad S_1 = \sigma_1 U_{21}, \qquad S_2 = \sigma_2 U_{22}.$$
 #
-# The three auxiliary variables are independent. $U_1$ is standard normal, and $(n_k - 1)U_{2k}^2$ is
-# $\chi^2$ on $n_k - 1$ degrees of freedom.
+# The three auxiliary variables are independent. $U_1$ is standard normal, and
+# $(n_k - 1)U_{2k}^2$ is $\chi^2$ on $n_k - 1$ degrees of freedom.
 #
-# For [one normal mean](2_marginal_ims.ipynb) we divided by the estimated standard error, and $\sigma$
-# cancelled. What was left linked the data to $\psi$ through one auxiliary variable of known
-# distribution: the model was *regular*. The same move here gives (5.6):
+# For [one normal mean](2_marginal_ims.ipynb) we divided by the estimated standard
+# error, and $\sigma$ cancelled. What was left linked the data to $\psi$ through one
+# auxiliary variable of known distribution: the model was *regular*. The same move here
+# gives (5.6):
 #
 # $$\frac{\bar Y - \psi}{f(S_1, S_2)} = Z_1(\xi), \qquad Z_1(\xi) = \frac{U_1}{\sqrt{\xi U_{21}^2 + (1 - \xi) U_{22}^2}}.$$
 #
-# The overall scale has cancelled, but one nuisance parameter survives. It is the first sample's
-# share of the variance of $\bar Y$:
+# The overall scale has cancelled, but one nuisance parameter survives. It is the first
+# sample's share of the variance of $\bar Y$:
 #
 # $$\xi = \frac{\sigma_1^2/n_1}{\sigma_1^2/n_1 + \sigma_2^2/n_2} = \left(1 + \frac{n_1\sigma_2^2}{n_2\sigma_1^2}\right)^{-1}.$$
 #
-# This is the general pattern of §5.1. The association splits in two, as it did in a regular model:
+# This is the general pattern of §5.1. The association splits in two, as it did in a
+# regular model:
 #
 # $$
 # \bar p(X; \psi) = Z_1(\xi), \qquad c(X, Z_2, \xi) = 0. \tag{5.1}
 # $$
 #
-# The left side of the first part is free of $\xi$, and the second part can be solved for $\xi$. (Here it
-# ties $\xi$ to the ratio of the sample variances.) But now the *distribution* of $Z_1$ depends on $\xi$, so
-# dropping the second part doesn't rid us of it.
+# The left side of the first part is free of $\xi$, and the second part can be solved
+# for $\xi$. (Here it ties $\xi$ to the ratio of the sample variances.) But now the
+# *distribution* of $Z_1$ depends on $\xi$, so dropping the second part doesn't rid us
+# of it.
 
 
 # %%
@@ -84,11 +88,12 @@ def draw_z1(xi, sizes, count):
 # %% [markdown]
 # ### A misprint
 #
-# The preprint's formula for $\xi$ has $\sigma_1$ and $\sigma_2$ exchanged. We can let a simulation
-# decide. Draw samples of 3 and 10 with $\sigma_1 = 3$ and $\sigma_2 = 1$, count how often the left
-# side of (5.6) falls below $-2.5$, and compare that with what $Z_1(\xi)$ predicts under each
-# side of (5.6) falls below $-2.5$, and compare that with draws of $Z_1(\xi)$ under each formula.
-# (Its distribution function is also a single integral, which `pivot_cdf` evaluates.)
+# The preprint's formula for $\xi$ has $\sigma_1$ and $\sigma_2$ exchanged. We can let a
+# simulation decide. Draw samples of 3 and 10 with $\sigma_1 = 3$ and $\sigma_2 = 1$,
+# count how often the left side of (5.6) falls below $-2.5$, and compare that with what
+# $Z_1(\xi)$ predicts under each side of (5.6) falls below $-2.5$, and compare that with
+# draws of $Z_1(\xi)$ under each formula. (Its distribution function is also a single
+# integral, which `pivot_cdf` evaluates.)
 
 # %%
 count = 20_000
@@ -111,30 +116,32 @@ claim(
 )
 
 # %% [markdown]
-# The corrected formula is right. The slip does no harm to the paper's argument, which only needs
-# $\xi$ to lie between 0 and 1.
+# The corrected formula is right. The slip does no harm to the paper's argument, which
+# only needs $\xi$ to lie between 0 and 1.
 #
 # ## A stochastically fatter stand-in
 #
-# An inferential model (IM) predicts the unseen auxiliary variable with a random set. The set is
-# *valid* if it is big enough for that variable's distribution. But $Z_1(\xi)$ has a different
-# distribution for each $\xi$, and we don't know $\xi$. Definition 4 asks for the only safe thing: a
-# random set that is valid for every $\xi$ at once. It is called **uniformly valid**.
+# An inferential model (IM) predicts the unseen auxiliary variable with a random set.
+# The set is *valid* if it is big enough for that variable's distribution. But
+# $Z_1(\xi)$ has a different distribution for each $\xi$, and we don't know $\xi$.
+# Definition 4 asks for the only safe thing: a random set that is valid for every $\xi$
+# at once. It is called **uniformly valid**.
 #
-# The paper's way to get one is to find a single variable $Z_1^\star$ that is **stochastically fatter**
-# than every $Z_1(\xi)$ (Definition 5). That means that it has median zero, and more probability
-# beyond any point of either tail. Then we predict $Z_1^\star$ instead.
+# The paper's way to get one is to find a single variable $Z_1^\star$ that is
+# **stochastically fatter** than every $Z_1(\xi)$ (Definition 5). That means that it has
+# median zero, and more probability beyond any point of either tail. Then we predict
+# $Z_1^\star$ instead.
 #
-# Which variable will do? At $\xi = 1$ only the first sample's variance matters, and $Z_1$ is Student's
-# $t$ on $n_1 - 1$ degrees of freedom. At $\xi = 0$ it is $t$ on $n_2 - 1$. In between, the denominator
-# averages two independent errors, which steadies it. Hsu proved in 1938 that the worse end is the
-# worst case of all:
+# Which variable will do? At $\xi = 1$ only the first sample's variance matters, and
+# $Z_1$ is Student's $t$ on $n_1 - 1$ degrees of freedom. At $\xi = 0$ it is $t$ on
+# $n_2 - 1$. In between, the denominator averages two independent errors, which steadies
+# it. Hsu proved in 1938 that the worse end is the worst case of all:
 #
 # $$Z_1^\star \sim t_{\min(n_1, n_2) - 1}.$$
 #
-# If he is right, then in the first panel no thin curve rises above the heavy one to the left of 0,
-# or sinks below it to the right. The second panel is one slice of the same picture, over every
-# $\xi$: the chance of falling outside the bound's central interval.
+# If he is right, then in the first panel no thin curve rises above the heavy one to the
+# left of 0, or sinks below it to the right. The second panel is one slice of the same
+# picture, over every $\xi$: the chance of falling outside the bound's central interval.
 
 
 # %%
@@ -168,12 +175,14 @@ claim("No ξ has a heavier tail than the bound.", tails <= bound.cdf(z) + 1e-8)
 claim("One has the same tail.", np.allclose(tails.max(axis=0), bound.cdf(z), atol=1e-8))
 
 # %% [markdown]
-# The bound holds, and it is reached when the smaller sample carries all the variance. So no thinner
-# stand-in exists. Elsewhere there is room to spare, which we shall pay for in length.
+# The bound holds, and it is reached when the smaller sample carries all the variance.
+# So no thinner stand-in exists. Elsewhere there is room to spare, which we shall pay
+# for in length.
 #
-# Move the sizes below. The curves close up when both samples are large, but not when only one is.
+# Move the sizes below. The curves close up when both samples are large, but not when
+# only one is.
 
-# %% tags=["nbval-skip"]
+# %% alt="Hsu's bound and the distributions that it bounds, as the sample sizes change." tags=["nbval-skip"]
 from ipywidgets import interact
 
 slider = interact(draw_bound, n1=(3, 33, 15), n2=(10, 40, 30))
@@ -181,13 +190,15 @@ slider = interact(draw_bound, n1=(3, 33, 15), n2=(10, 40, 30))
 # %% [markdown]
 # ## The three steps
 #
-# Put the stand-in into the first part of (5.1), to get $\bar p(X; \psi) = Z_1^\star$. That is (5.2), and it is regular. Let $G$ be the distribution function of
-# $Z_1^\star$, and $W$ be uniform.
+# Put the stand-in into the first part of (5.1), to get $\bar p(X; \psi) = Z_1^\star$.
+# That is (5.2), and it is regular. Let $G$ be the distribution function of $Z_1^\star$,
+# and $W$ be uniform.
 #
 # - **Associate:** $(\bar Y - \psi)/f(S_1, S_2) = G^{-1}(W)$.
-# - **Predict** $W$ with the default random set (2.5), an interval of random width about ½.
-# - **Combine:** a value of $\psi$ is as plausible as that set is likely to hold the $W$ which $\psi$
-#   would need. That chance is $1 - \lvert 2W - 1\rvert$.
+# - **Predict** $W$ with the default random set (2.5), an interval of random width about
+#   ½.
+# - **Combine:** a value of $\psi$ is as plausible as that set is likely to hold the $W$
+#   which $\psi$ would need. That chance is $1 - \lvert 2W - 1\rvert$.
 #
 # Here is the plausibility that the routes are equally quick, by hand and then by imlib.
 
@@ -207,25 +218,29 @@ claim(
 claim("The 95% region holds both 0 and 3.", result.interval().contains([0, 3]))
 
 # %% [markdown]
-# At 95%, the first route may be slower by more than 3, but these data can't rule out that it is no slower
-# at all. The region is the interval of Hsu and Scheffé, reached by a new road.
+# At 95%, the first route may be slower by more than 3, but these data can't rule out
+# that it is no slower at all. The region is the interval of Hsu and Scheffé, reached by
+# a new road.
 #
 # ## Theorem 5 as an experiment
 #
-# Theorem 5 says that a uniformly valid random set gives a valid IM. In particular, whatever $\xi$
-# is, the true $\psi$ gets a plausibility of $\alpha$ or less with probability at most $\alpha$.
+# Theorem 5 says that a uniformly valid random set gives a valid IM. In particular,
+# whatever $\xi$ is, the true $\psi$ gets a plausibility of $\alpha$ or less with
+# probability at most $\alpha$.
 #
-# **The idea of the proof.** At the true $\psi$, the left side of (5.6) *is* the unseen $Z_1(\xi)$. So
-# the truth has low plausibility only when the random set rarely reaches $Z_1(\xi)$. Uniform validity
-# says that this is rare, for each $\xi$. For our set that takes one line: a plausibility of at most
-# $\alpha$ means that $Z_1(\xi)$ fell in the outer $\alpha$ of the bound, and its thinner tails put it
-# there less often than that. An assertion that contains the truth is at least as plausible as the
-# truth, so it inherits the guarantee.
+# **The idea of the proof.** At the true $\psi$, the left side of (5.6) *is* the unseen
+# $Z_1(\xi)$. So the truth has low plausibility only when the random set rarely reaches
+# $Z_1(\xi)$. Uniform validity says that this is rare, for each $\xi$. For our set that
+# takes one line: a plausibility of at most $\alpha$ means that $Z_1(\xi)$ fell in the
+# outer $\alpha$ of the bound, and its thinner tails put it there less often than that.
+# An assertion that contains the truth is at least as plausible as the truth, so it
+# inherits the guarantee.
 #
-# To see that "uniformly" matters, we also try $t$ on $n_1 + n_2 - 2$ degrees of freedom. That is
-# exactly right at one value, $\xi = (n_1 - 1)/(n_1 + n_2 - 2)$, so its random set is valid there.
-# A valid IM stays on or below the diagonal in the next figure, for every $\xi$. We go from that
-# value to the end where the smaller sample carries all the variance.
+# To see that "uniformly" matters, we also try $t$ on $n_1 + n_2 - 2$ degrees of
+# freedom. That is exactly right at one value, $\xi = (n_1 - 1)/(n_1 + n_2 - 2)$, so its
+# random set is valid there. A valid IM stays on or below the diagonal in the next
+# figure, for every $\xi$. We go from that value to the end where the smaller sample
+# carries all the variance.
 
 
 # %%
@@ -272,19 +287,21 @@ claim("At the far end it is not valid.", fails > alphas)
 claim("The simulation agrees.", abs(thinner[-1] - fails) < noise(fails))
 
 # %% [markdown]
-# With Hsu's bound, no curve rises above the diagonal by more than simulation error. The thinner
-# stand-in follows the diagonal at its own $\xi$, and doubts the truth too often at others. The
-# excess is large when one sample is tiny, and fades as both grow.
+# With Hsu's bound, no curve rises above the diagonal by more than simulation error. The
+# thinner stand-in follows the diagonal at its own $\xi$, and doubts the truth too often
+# at others. The excess is large when one sample is tiny, and fades as both grow.
 #
 # ## What the guarantee costs
 #
-# Most software reports Welch's interval. It uses the same statistic, but *estimates* $\xi$ and picks
-# the degrees of freedom to suit: $1/\{\hat\xi^2/(n_1 - 1) + (1 - \hat\xi)^2/(n_2 - 1)\}$. The danger is a small sample whose variance happens to come out
-# low. The standard error is then too small, and the degrees of freedom too many, both at once.
+# Most software reports Welch's interval. It uses the same statistic, but *estimates*
+# $\xi$ and picks the degrees of freedom to suit:
+# $1/\{\hat\xi^2/(n_1 - 1) + (1 - \hat\xi)^2/(n_2 - 1)\}$. The danger is a small sample
+# whose variance happens to come out low. The standard error is then too small, and the
+# degrees of freedom too many, both at once.
 #
-# Coverage and mean length are single integrals too, so the curves below have no simulation error.
-# They are for 95% intervals, at four pairs of sizes.
-# Look for where Welch's coverage sinks below 0.95, and for how much longer the IM's interval is.
+# Coverage and mean length are single integrals too, so the curves below have no
+# simulation error. They are for 95% intervals, at four pairs of sizes. Look for where
+# Welch's coverage sinks below 0.95, and for how much longer the IM's interval is.
 
 # %%
 xi, pairs = behrens_fisher.weights(), [(2, 20), (3, 10), (5, 11), (30, 40)]
@@ -330,18 +347,21 @@ claim(
 )
 
 # %% [markdown]
-# The IM never covers less than 0.95. With samples of 2 and 20, Welch's "95%" interval can miss more
-# than 12% of the time; with 5 and 11, its shortfall is under one percentage point.
+# The IM never covers less than 0.95. With samples of 2 and 20, Welch's "95%" interval
+# can miss more than 12% of the time; with 5 and 11, its shortfall is under one
+# percentage point.
 #
-# The price of the guarantee is steep at just the same sizes. The IM always guards against the small
-# sample carrying all the variance, even when the data plainly show that it doesn't, and its interval
-# can be six times as long as Welch's. With 30 and 40 observations the two differ by under 3%, which
-# bears out the paper's remark that the bound is tight in large samples.
+# The price of the guarantee is steep at just the same sizes. The IM always guards
+# against the small sample carrying all the variance, even when the data plainly show
+# that it doesn't, and its interval can be six times as long as Welch's. With 30 and 40
+# observations the two differ by under 3%, which bears out the paper's remark that the
+# bound is tight in large samples.
 #
-# The paper ends by asking for something less wasteful. Banerjee had a shorter interval with a guarantee in
-# 1960, and `method="profile_im"` is a little shorter again. Its region always lies inside this one.
-# [Sharper intervals](../beyond/sharper_intervals.ipynb) builds it. For the commuter it changes
-# little, because the small sample does carry nearly all the variance.
+# The paper ends by asking for something less wasteful. Banerjee had a shorter interval
+# with a guarantee in 1960, and `method="profile_im"` is a little shorter again. Its
+# region always lies inside this one.
+# [Sharper intervals](../beyond/sharper_intervals.ipynb) builds it. For the commuter it
+# changes little, because the small sample does carry nearly all the variance.
 
 # %%
 regions = {
@@ -374,22 +394,26 @@ claim("For the commuter, profile_im is shorter by under 2%.", 0 < saved < 0.02)
 #
 # ## What to remember
 #
-# - In a non-regular model, the auxiliary variable that carries $\psi$ has a distribution that depends
-#   on the nuisance parameter.
-# - Predicting a stochastically fatter variable instead keeps the IM valid for every value of it.
-# - That is a worst-case bound, so it is conservative, and most of all when one sample is tiny.
-# - Estimating the nuisance parameter, as Welch does, gives shorter intervals and no guarantee.
+# - In a non-regular model, the auxiliary variable that carries $\psi$ has a
+#   distribution that depends on the nuisance parameter.
+# - Predicting a stochastically fatter variable instead keeps the IM valid for every
+#   value of it.
+# - That is a worst-case bound, so it is conservative, and most of all when one sample
+#   is tiny.
+# - Estimating the nuisance parameter, as Welch does, gives shorter intervals and no
+#   guarantee.
 #
 # ## Exercises
 #
-# **1.** You have 3 observations in one group, and can afford to raise the other from 10 to 1,000. Does
-# Welch's lowest 95% coverage improve? What happens to the IM's degrees of freedom?
+# **1.** You have 3 observations in one group, and can afford to raise the other from 10
+# to 1,000. Does Welch's lowest 95% coverage improve? What happens to the IM's degrees
+# of freedom?
 #
 # <details><summary>Solution</summary>
 #
-# It gets worse, from 0.928 to 0.922. When the small sample's variance comes out low, Welch's
-# formula now grants even more degrees of freedom. The IM keeps 2, and its guarantee. The effort
-# belongs in the small group.
+# It gets worse, from 0.928 to 0.922. When the small sample's variance comes out low,
+# Welch's formula now grants even more degrees of freedom. The IM keeps 2, and its
+# guarantee. The effort belongs in the small group.
 #
 # </details>
 
@@ -399,16 +423,17 @@ for pair in [(3, 10), (3, 1000), (6, 10)]:
     print(f"sizes {pair}: {lowest:.3f}")
 
 # %% [markdown]
-# **2.** The one-sided random set $(-\infty, Z_1^\star]$ is valid for $Z_1^\star$. Is it uniformly valid
-# for $Z_1(\xi)$?
+# **2.** The one-sided random set $(-\infty, Z_1^\star]$ is valid for $Z_1^\star$. Is it
+# uniformly valid for $Z_1(\xi)$?
 #
 # <details><summary>Solution</summary>
 #
 # No. It misses $z$ with probability $G(z)$, so validity needs
-# $P\{G(Z_1(\xi)) \ge 1 - \alpha\} \le \alpha$ for *every* $\alpha$. For $\alpha \le 1/2$ that is Hsu's
-# bound. For $\alpha > 1/2$ the inequality turns round, because a thinner variable is *more* often
-# above a negative number. The bound protects random sets that grow outwards from the median, as the
-# default one does. In practice, one-sided limits are guaranteed at levels from ½ up.
+# $P\{G(Z_1(\xi)) \ge 1 - \alpha\} \le \alpha$ for *every* $\alpha$. For
+# $\alpha \le 1/2$ that is Hsu's bound. For $\alpha > 1/2$ the inequality turns round,
+# because a thinner variable is *more* often above a negative number. The bound protects
+# random sets that grow outwards from the median, as the default one does. In practice,
+# one-sided limits are guaranteed at levels from ½ up.
 #
 # </details>
 
@@ -419,9 +444,11 @@ print(f"a one-sided 20% limit covers {limit.one_sided:.3f}")
 # %% [markdown]
 # ## Further reading
 #
-# [Hsu 1938](../bibliography.ipynb#Hsu-1938) proved the bound, and [Scheffé 1970](../bibliography.ipynb#Scheffé-1970) compares it with other solutions, among them
-# [Welch 1947](../bibliography.ipynb#Welch-1947). [Banerjee 1960](../bibliography.ipynb#Banerjee-1960) gives the shorter conservative interval. The data are from
-# [Lehmann 1975](../bibliography.ipynb#Lehmann-1975).
+# [Hsu 1938](../bibliography.ipynb#Hsu-1938) proved the bound, and
+# [Scheffé 1970](../bibliography.ipynb#Scheffé-1970) compares it with other solutions,
+# among them [Welch 1947](../bibliography.ipynb#Welch-1947).
+# [Banerjee 1960](../bibliography.ipynb#Banerjee-1960) gives the shorter conservative
+# interval. The data are from [Lehmann 1975](../bibliography.ipynb#Lehmann-1975).
 #
-# Next: [the mean of a gamma distribution](7_gamma_mean.ipynb), where the bound has to be built
-# rather than borrowed.
+# Next: [the mean of a gamma distribution](7_gamma_mean.ipynb), where the bound has to
+# be built rather than borrowed.

@@ -3,19 +3,19 @@
 #
 # This follows §5.2.2 and §6 of Martin and Liu, *Marginal inferential models*.
 #
-# Twenty rats were exposed to radiation, and their survival times recorded (Gross and Clark,
-# *Survival Distributions*). **What is the mean survival time?**
+# Twenty rats were exposed to radiation, and their survival times recorded (Gross and
+# Clark, *Survival Distributions*). **What is the mean survival time?**
 #
-# The times are positive, so we model them as a gamma sample with mean $\psi$ and shape $\alpha$
-# (the paper's letter, which here is not a level). A large shape makes the gamma nearly normal; a
-# small one makes most observations tiny and a few enormous. We don't know the shape, and we want an
-# interval for $\psi$ that is right whatever it is.
+# The times are positive, so we model them as a gamma sample with mean $\psi$ and shape
+# $\alpha$ (the paper's letter, which here is not a level). A large shape makes the
+# gamma nearly normal; a small one makes most observations tiny and a few enormous. We
+# don't know the shape, and we want an interval for $\psi$ that is right whatever it is.
 #
 # The plan is that of [the last notebook](6_behrens_fisher.ipynb): find a quantity whose
 # The plan is that of [the last notebook](6_behrens_fisher.ipynb): find a quantity whose
-# distribution depends only a little on the nuisance parameter, then find one distribution with
-# fatter tails than any that it can have. There, Hsu had proved the bound. Here the paper offers a
-# picture, which we redraw and then examine more closely.
+# distribution depends only a little on the nuisance parameter, then find one
+# distribution with fatter tails than any that it can have. There, Hsu had proved the
+# bound. Here the paper offers a picture, which we redraw and then examine more closely.
 # (Symbols are on the [notation page](../notation.ipynb).)
 
 # %% tags=["parameters"]
@@ -47,23 +47,24 @@ print(np.sort(times).astype(int))
 # %% [markdown]
 # ## Two statistics, and the shape is in both
 #
-# The data enter the likelihood through $T_1$, the log of their mean, and $T_2$, the mean of their
-# logs. (The paper's first sentence calls the mean $\mu$; from then on it is $\psi$.) Changing $\psi$
-# only rescales the data, so an association is
+# The data enter the likelihood through $T_1$, the log of their mean, and $T_2$, the
+# mean of their logs. (The paper's first sentence calls the mean $\mu$; from then on it
+# is $\psi$.) Changing $\psi$ only rescales the data, so an association is
 #
 # $$
 # T_1 - \log\psi = V_1, \qquad T_1 - T_2 = V_2,
 # $$
 #
-# where the auxiliary variables $V_1$ and $V_2$ are independent, and their distributions depend on
-# $\alpha$ alone. $V_1$ is the error of the sample mean on a log scale. $V_2$ is the log of the ratio of
-# the arithmetic to the geometric mean. It is positive, it grows with the spread of the data, and we
-# observe it.
+# where the auxiliary variables $V_1$ and $V_2$ are independent, and their distributions
+# depend on $\alpha$ alone. $V_1$ is the error of the sample mean on a log scale. $V_2$
+# is the log of the ratio of the arithmetic to the geometric mean. It is positive, it
+# grows with the spread of the data, and we observe it.
 #
-# If we knew $\alpha$ we would be done, because $n\alpha e^{V_1}$ has the gamma distribution $F_{n\alpha}$
-# with shape $n\alpha$ and scale 1. But that distribution changes with $\alpha$, so we cannot just ignore the second
-# equation: the model is not regular. We must use $V_2$ to learn about $\alpha$, and then allow for
-# having learnt it imperfectly.
+# If we knew $\alpha$ we would be done, because $n\alpha e^{V_1}$ has the gamma
+# distribution $F_{n\alpha}$ with shape $n\alpha$ and scale 1. But that distribution
+# changes with $\alpha$, so we cannot just ignore the second equation: the model is not
+# regular. We must use $V_2$ to learn about $\alpha$, and then allow for having learnt
+# it imperfectly.
 
 # %%
 n, mean = times.size, times.mean()
@@ -71,9 +72,10 @@ v2 = np.log(mean) - np.log(times).mean()
 print(f"n = {n}, mean = {mean:.2f}, V2 = {v2:.4f}")
 
 # %% [markdown]
-# To simulate $V_1$ and $V_2$ we may take $\psi = 1$. At a small shape many observations are too near 0
-# for a computer to hold, so we draw their *logs*. A gamma variable of shape $\alpha$ is one of shape
-# $\alpha + 1$ times $U^{1/\alpha}$, with $U$ uniform, and $-\log U$ is exponential.
+# To simulate $V_1$ and $V_2$ we may take $\psi = 1$. At a small shape many observations
+# are too near 0 for a computer to hold, so we draw their *logs*. A gamma variable of
+# shape $\alpha$ is one of shape $\alpha + 1$ times $U^{1/\alpha}$, with $U$ uniform,
+# and $-\log U$ is exponential.
 
 
 # %%
@@ -92,10 +94,11 @@ def share_below(values, points):
 # %% [markdown]
 # ## What the spread says about the shape
 #
-# $V_2$ is roughly proportional to $1/\alpha$. Jensen (1986) made this precise at the two extremes:
-# $2n\alpha V_2$ tends to $\chi^2_{n-1}$ as $\alpha \to \infty$, and to $\chi^2_{2n-2}$ as $\alpha \to 0$. The first
-# is the familiar law of a normal sample's variance. Below, look for simulated curves that cross
-# from one limit to the other as the shape falls, and never leave the strip between them.
+# $V_2$ is roughly proportional to $1/\alpha$. Jensen (1986) made this precise at the
+# two extremes: $2n\alpha V_2$ tends to $\chi^2_{n-1}$ as $\alpha \to \infty$, and to
+# $\chi^2_{2n-2}$ as $\alpha \to 0$. The first is the familiar law of a normal sample's
+# variance. Below, look for simulated curves that cross from one limit to the other as
+# the shape falls, and never leave the strip between them.
 
 # %%
 x = np.linspace(0, 20, 201)
@@ -121,16 +124,16 @@ for curve in curves.values():
     claim("Every shape lies between them.", (right - slack < curve) & (curve < left + slack))
 
 # %% [markdown]
-# The outer curves lie on the two limits. Eight orders of magnitude in the shape change the degrees
-# of freedom by only a factor of two, so $V_2$ gives a usable estimate of $\alpha$ at every shape. The
-# paper's estimate $\kappa$ is the shape at which the expected $V_2$ equals the observed one. With $g$ the
-# digamma function, it solves
+# The outer curves lie on the two limits. Eight orders of magnitude in the shape change
+# the degrees of freedom by only a factor of two, so $V_2$ gives a usable estimate of
+# $\alpha$ at every shape. The paper's estimate $\kappa$ is the shape at which the
+# expected $V_2$ equals the observed one. With $g$ the digamma function, it solves
 #
 # $$g(n\kappa) - g(\kappa) - \log n = V_2.$$
 #
-# The left side falls steadily as $\kappa$ rises. We will need thousands of solutions, so we tabulate it
-# once and read the table backwards. (Beyond the table's ends `interp` gives the end value, which the
-# paper's repair below makes harmless.)
+# The left side falls steadily as $\kappa$ rises. We will need thousands of solutions,
+# so we tabulate it once and read the table backwards. (Beyond the table's ends `interp`
+# gives the end value, which the paper's repair below makes harmless.)
 
 
 # %%
@@ -152,12 +155,13 @@ print(f"for the rats, κ = {kappa(v2, n):.4f}")
 # Z_1 = \Phi^{-1}\bigl(F_{n\kappa}(n\kappa\, e^{V_1})\bigr).
 # $$
 #
-# With the true shape in place of $\kappa$ this would be exactly standard normal. With an estimate it
-# has heavier tails, just as a $t$ statistic does. Indeed, as $\alpha \to \infty$ the data become normal
-# and $Z_1$ *becomes* the $t$ statistic.
+# With the true shape in place of $\kappa$ this would be exactly standard normal. With
+# an estimate it has heavier tails, just as a $t$ statistic does. Indeed, as
+# $\alpha \to \infty$ the data become normal and $Z_1$ *becomes* the $t$ statistic.
 #
-# One precaution is needed. With a tiny shape, $e^{V_1}$ can underflow to 0 while $F$ is still far from
-# 0. For such small $x$ we use $F_a(x) = x^a/\Gamma(a + 1)$, through logs.
+# One precaution is needed. With a tiny shape, $e^{V_1}$ can underflow to 0 while $F$ is
+# still far from 0. For such small $x$ we use $F_a(x) = x^a/\Gamma(a + 1)$, through
+# logs.
 
 
 # %%
@@ -172,9 +176,10 @@ def pivot(v1, estimate, n):
 # %% [markdown]
 # ### Student's t is a limit, and not a bound
 #
-# The distribution of $Z_1$ can also be had without simulation. Given $V_2$, the event $Z_1 \le z$ is a bound on $V_1$, whose
-# probability is a gamma distribution function. One numerical integral over $V_2$ finishes the job,
-# and `gamma.distribution` does it. Here is the greatest distance from $t_4$ when $n = 5$.
+# The distribution of $Z_1$ can also be had without simulation. Given $V_2$, the event
+# $Z_1 \le z$ is a bound on $V_1$, whose probability is a gamma distribution function.
+# One numerical integral over $V_2$ finishes the job, and `gamma.distribution` does it.
+# Here is the greatest distance from $t_4$ when $n = 5$.
 
 # %%
 z, growing = np.linspace(-6, 6, 49), [1, 100, 10_000, 1_000_000]
@@ -187,11 +192,12 @@ claim("Z₁ tends to t, about tenfold nearer in each row.", gaps[1:] < gaps[:-1]
 claim("At a shape of a million it is t to four places.", gaps[-1] < 1e-4)
 
 # %% [markdown]
-# It is tempting to stop here and use $t_{n-1}$ as the bound: large shapes give $V_2$ its fewest
-# degrees of freedom, so surely they give $Z_1$ its fattest tails. To test that, count the misses on
-# each side. A very negative $Z_1$ means that the sample mean fell far short of $\psi$, and then the
-# *upper* limit misses. If $t_{n-1}$ is a bound, each limit of a 95% interval misses at most 2.5% of
-# the time, and no curve below rises above the dotted line.
+# It is tempting to stop here and use $t_{n-1}$ as the bound: large shapes give $V_2$
+# its fewest degrees of freedom, so surely they give $Z_1$ its fattest tails. To test
+# that, count the misses on each side. A very negative $Z_1$ means that the sample mean
+# fell far short of $\psi$, and then the *upper* limit misses. If $t_{n-1}$ is a bound,
+# each limit of a 95% interval misses at most 2.5% of the time, and no curve below rises
+# above the dotted line.
 
 # %%
 grid = np.geomspace(0.01, 1000, 31)
@@ -218,20 +224,21 @@ for upper, lower in plain.values():
     claim("The lower limit and the interval don't.", (lower < 0.025) & (upper + lower < 0.05))
 
 # %% [markdown]
-# The upper limit misses too often over a wide range of shapes, so $t_{n-1}$ is no bound, as the paper says. The cause
-# is skewness. Extreme values of $Z_1$ come from samples whose observations happen to lie close
-# together. Then $\kappa$ is far too large, and $Z_1$ is huge with the sign of $V_1$. For normal data that
-# sign is a fair coin. But a gamma sample's mean falls short of $\psi$ more often than not, so more
-# than half of these accidents land in the left tail. The lower limit gains more than the upper
-# one loses, so a count of two-sided misses would have hidden the fault. The paper's Definition 5 asks
-# for a bound on each side.
+# The upper limit misses too often over a wide range of shapes, so $t_{n-1}$ is no
+# bound, as the paper says. The cause is skewness. Extreme values of $Z_1$ come from
+# samples whose observations happen to lie close together. Then $\kappa$ is far too
+# large, and $Z_1$ is huge with the sign of $V_1$. For normal data that sign is a fair
+# coin. But a gamma sample's mean falls short of $\psi$ more often than not, so more
+# than half of these accidents land in the left tail. The lower limit gains more than
+# the upper one loses, so a count of two-sided misses would have hidden the fault. The
+# paper's Definition 5 asks for a bound on each side.
 #
 # ## The repair
 #
-# The paper's repair has two parts. First, shrink the estimate of the shape. Jensen's limits suggest that
-# $2n\alpha V_2$ is about $\chi^2_\nu$, for some $\nu$ from $n - 1$ to $2n - 2$. Estimate that by
-# $\hat\nu = 2n\kappa V_2$, kept within this range, and match the *median* $m(\hat\nu)$ of the $\chi^2$ where
-# $\kappa$ matched its mean:
+# The paper's repair has two parts. First, shrink the estimate of the shape. Jensen's
+# limits suggest that $2n\alpha V_2$ is about $\chi^2_\nu$, for some $\nu$ from $n - 1$
+# to $2n - 2$. Estimate that by $\hat\nu = 2n\kappa V_2$, kept within this range, and
+# match the *median* $m(\hat\nu)$ of the $\chi^2$ where $\kappa$ matched its mean:
 #
 # $$\kappa^\star = \frac{m(\hat\nu)}{2nV_2}.$$
 #
@@ -252,7 +259,8 @@ def kappa_star(v2, n):
 # c_n = \sqrt{\frac{2n - 2}{m(2n - 2)}}. \tag{5.7}
 # $$
 #
-# That is, $Z_1^\star$ is a $t_{n-1}$ variable, multiplied by $c_n$ whenever it is negative.
+# That is, $Z_1^\star$ is a $t_{n-1}$ variable, multiplied by $c_n$ whenever it is
+# negative.
 
 
 # %%
@@ -266,8 +274,9 @@ def bound(z, n):
 
 
 # %% [markdown]
-# For the rats, $V_1 = \log(\bar x/\psi)$. The interval is the set of $\psi$ that keep $Z_1$ within the
-# central part of $Z_1^\star$. So we take the two quantiles of the bound, and undo each step of $Z_1$.
+# For the rats, $V_1 = \log(\bar x/\psi)$. The interval is the set of $\psi$ that keep
+# $Z_1$ within the central part of $Z_1^\star$. So we take the two quantiles of the
+# bound, and undo each step of $Z_1$.
 
 # %%
 z_ends = stats.t.isf(tail, n - 1) * np.array([1, -c(n)])
@@ -285,11 +294,13 @@ claim("imlib's interval is the one by hand.", np.allclose([*result.interval(leve
 # %% [markdown]
 # ## Figure 2
 #
-# Is $Z_1^\star$ fatter than $Z_1$ at every shape? The paper says that it has theory for this, and
-# for brevity shows a picture: the distribution function of $Z_1$ over a range of shapes, at $n = 2$ and
-# $n = 5$, with the bound as a heavy line. It doesn't list its shapes, so ours may differ.
+# Is $Z_1^\star$ fatter than $Z_1$ at every shape? The paper says that it has theory for
+# this, and for brevity shows a picture: the distribution function of $Z_1$ over a range
+# of shapes, at $n = 2$ and $n = 5$, with the bound as a heavy line. It doesn't list its
+# shapes, so ours may differ.
 #
-# We have all the parts. Draw $V_1$ and $V_2$, estimate the shape from $V_2$, and form $Z_1$.
+# We have all the parts. Draw $V_1$ and $V_2$, estimate the shape from $V_2$, and form
+# $Z_1$.
 
 
 # %%
@@ -307,7 +318,8 @@ simulated = [
 ]
 
 # %% [markdown]
-# The heavy line should lie above every thin one to the left of 0, and below every one to the right.
+# The heavy line should lie above every thin one to the left of 0, and below every one
+# to the right.
 
 
 # %%
@@ -329,7 +341,8 @@ draw_figure2(simulated)
 plt.show()
 
 # %% [markdown]
-# The integral over $V_2$ gives the same curves without their noise. This is the version that we save.
+# The integral over $V_2$ gives the same curves without their noise. This is the version
+# that we save.
 
 # %% alt="Figure 2 by numerical integration: the same curves as above, but smooth."
 exact = [gamma.distribution("pivot", z, k, shapes) for k, z in zip(sizes, points, strict=True)]
@@ -345,14 +358,15 @@ for size, z, by_draws, thin in zip(sizes, points, simulated, exact, strict=True)
     claim("The bound is outermost on the right.", (thin > heavy)[:, heavy > 0.85])
 
 # %% [markdown]
-# In both tails the heavy line is outermost. At $n = 2$ it is far outside, so the intervals will be
-# wider than they need be. From $n = 5$ on it is close, as the paper says.
+# In both tails the heavy line is outermost. At $n = 2$ it is far outside, so the
+# intervals will be wider than they need be. From $n = 5$ on it is close, as the paper
+# says.
 #
 # ## The bound fails near its centre
 #
-# Near $z = 0$ the curves are too crowded to judge by eye. Definition 5 needs every one of them to
-# pass through $(0, \tfrac12)$, so that $Z_1$ is positive exactly half the time. We check one, by the
-# integral and by simulation.
+# Near $z = 0$ the curves are too crowded to judge by eye. Definition 5 needs every one
+# of them to pass through $(0, \tfrac12)$, so that $Z_1$ is positive exactly half the
+# time. We check one, by the integral and by simulation.
 
 # %%
 positive = 1 - gamma.distribution("pivot", [0], 2, [0.3]).item()
@@ -364,12 +378,11 @@ claim("Z₁ is positive 55% of the time.", 0.55 < positive < 0.56)
 claim("The simulation agrees to 4 standard errors.", abs(by_draws - positive) < 2 / np.sqrt(30_000))
 
 # %% [markdown]
-# That is well above a half. So the claim as printed, that $Z_1^\star$ is stochastically fatter than
-# $Z_1$ at every shape, is false, and Theorem 5 doesn't apply as it stands.
+# That is well above a half. So the claim as printed, that $Z_1^\star$ is stochastically
+# fatter than $Z_1$ at every shape, is false, and Theorem 5 doesn't apply as it stands.
 #
-# What survives? The next figure takes each one-sided
-# limit, and plots its coverage at the worst shape less its stated level. A valid limit stays at or
-# above zero.
+# What survives? The next figure takes each one-sided limit, and plots its coverage at
+# the worst shape less its stated level. A valid limit stays at or above zero.
 
 # %%
 tails = np.linspace(0.01, 0.5, 50)
@@ -390,10 +403,10 @@ axes[0].legend(loc="lower right")
 plt.show()
 
 # %% [markdown]
-# The lower limit fails plainly, but only at levels that nobody uses. The upper limit dips below
-# zero by almost too little to see, but does so at levels up to about 0.9. The table gives the level
-# from which each kind of region covers at every shape, and the most that it falls short below that
-# level.
+# The lower limit fails plainly, but only at levels that nobody uses. The upper limit
+# dips below zero by almost too little to see, but does so at levels up to about 0.9.
+# The table gives the level from which each kind of region covers at every shape, and
+# the most that it falls short below that level.
 
 
 # %%
@@ -428,19 +441,21 @@ claim("No upper limit falls short by more than 0.0012.", shortfall < 0.0012)
 claim("A 90% upper limit falls short, by 0.00002 at most.", 0 < round(at_90 - 0.1, 5) <= 0.00002)
 
 # %% [markdown]
-# This is the guarantee that `imlib.gamma_mean` states: intervals are conservative at levels from
-# 0.3, lower limits from 0.75, and upper limits from 0.92. A 90% upper limit falls short by 0.00002 at
-# worst, which no user could notice. All this is computed, not proved. The two-sided intervals, which
-# are what the paper uses the bound for, are safe at every usual level.
+# This is the guarantee that `imlib.gamma_mean` states: intervals are conservative at
+# levels from 0.3, lower limits from 0.75, and upper limits from 0.92. A 90% upper limit
+# falls short by 0.00002 at worst, which no user could notice. All this is computed, not
+# proved. The two-sided intervals, which are what the paper uses the bound for, are safe
+# at every usual level.
 #
 # ## The rats
 #
-# The paper sets its 95% interval beside two from likelihood theory. The simplest of that family uses
-# $r$, the signed root of the likelihood ratio statistic, and treats it as standard normal: that is
-# *first order*, with an error in each tail that shrinks like $n^{-1/2}$. The *third-order*
-# interval, whose error shrinks like $n^{-3/2}$, uses a corrected root, $r^*$, which
-# [the talk's notebooks](../talk/4_profiling.ipynb#With-a-nuisance-parameter:-the-rats) build for
-# these same rats. Here it is only a rival from imlib.
+# The paper sets its 95% interval beside two from likelihood theory. The simplest of
+# that family uses $r$, the signed root of the likelihood ratio statistic, and treats it
+# as standard normal: that is *first order*, with an error in each tail that shrinks
+# like $n^{-1/2}$. The *third-order* interval, whose error shrinks like $n^{-3/2}$, uses
+# a corrected root, $r^*$, which
+# [the talk's notebooks](../talk/4_profiling.ipynb#With-a-nuisance-parameter:-the-rats)
+# build for these same rats. Here it is only a rival from imlib.
 
 # %%
 results = {method: imlib.gamma_mean(times, method=method) for method in ("im", "rstar", "r")}
@@ -457,14 +472,15 @@ claim("Three printed ends are ours, to about their rounding.", np.abs([*third, i
 claim("The IM's upper end is 134.9, not 134.4.", round(im[1], 1) == 0.5)
 
 # %% [markdown]
-# Three of the four printed ends agree with ours to about half a unit in their last digit. The IM's
-# upper end does not: we get 134.9 where the paper has 134.4. imlib keeps the recipe as written. The
-# scorecard [tries other readings of it](../scorecard.ipynb#The-IM-interval-for-the-rats), and
-# [looks for the method](../scorecard.ipynb#The-second-order-interval-for-the-rats) behind the paper's
-# *second-order* interval, which it doesn't name.
+# Three of the four printed ends agree with ours to about half a unit in their last
+# digit. The IM's upper end does not: we get 134.9 where the paper has 134.4. imlib
+# keeps the recipe as written. The scorecard
+# [tries other readings of it](../scorecard.ipynb#The-IM-interval-for-the-rats), and
+# [looks for the method](../scorecard.ipynb#The-second-order-interval-for-the-rats)
+# behind the paper's *second-order* interval, which it doesn't name.
 #
-# The plausibility curves put the gap in proportion. Look for how little separates the methods with 20
-# observations.
+# The plausibility curves put the gap in proportion. Look for how little separates the
+# methods with 20 observations.
 
 # %% alt="Three plausibility curves for the rats' mean survival time, which nearly coincide and peak near 113."
 plot.compare(*results.values(), level=level).set_xlabel("Mean survival time")
@@ -480,11 +496,12 @@ claim("They differ by less than a tenth.", lengths[2] > 0.9 * lengths[0])
 #
 # ## Where the paper ends
 #
-# The paper has one idea: predict as few auxiliary variables as possible. In a regular problem the
-# nuisance parameter takes its own auxiliary variables away with it, and what is left is exact. In a
-# non-regular one, a stochastic bound keeps the IM valid, at a price. Here is that price, for
-# intervals from samples of shape 1. Lengths vary wildly in samples so small, so we give the median
-# of the log of the ratio of the two ends: 2.3 means a factor of 10.
+# The paper has one idea: predict as few auxiliary variables as possible. In a regular
+# problem the nuisance parameter takes its own auxiliary variables away with it, and
+# what is left is exact. In a non-regular one, a stochastic bound keeps the IM valid, at
+# a price. Here is that price, for intervals from samples of shape 1. Lengths vary
+# wildly in samples so small, so we give the median of the log of the ratio of the two
+# ends: 2.3 means a factor of 10.
 
 
 # %%
@@ -520,34 +537,36 @@ for i, size in enumerate(sizes):
 claim("profile_im covers at its level.", abs(study["profile_im"].two_sided - level) < noise)
 
 # %% [markdown]
-# The paper's IM covers more often than it promises, as it says, and pays in length. The interval from $r$ is
-# short because it is wrong. The paper's §6 closes by asking for valid methods that are more efficient in
-# problems like this one, and by pointing to high dimensions, where knowing which variables not to
-# predict matters most.
+# The paper's IM covers more often than it promises, as it says, and pays in length. The
+# interval from $r$ is short because it is wrong. The paper's §6 closes by asking for
+# valid methods that are more efficient in problems like this one, and by pointing to
+# high dimensions, where knowing which variables not to predict matters most.
 #
-# The rows for `profile_im` show that there is one: the stated coverage, from a shorter interval. It is
-# the classical conditional test for an exponential family, read as an IM.
-# [Sharper intervals](../beyond/sharper_intervals.ipynb#A-gamma-mean) builds it.
+# The rows for `profile_im` show that there is one: the stated coverage, from a shorter
+# interval. It is the classical conditional test for an exponential family, read as an
+# IM. [Sharper intervals](../beyond/sharper_intervals.ipynb#A-gamma-mean) builds it.
 #
 # ## What to remember
 #
-# - The paper's association for the gamma mean is not regular. It estimates the shape from $V_2$, forms a $t$-like pivot
-#   $Z_1$, and bounds its distribution over all shapes.
-# - A limiting distribution need not be a bound. Skewness loads the left tail of $Z_1$ beyond
-#   Student's, which is why the recipe has $\kappa^\star$ and $c_n$.
-# - The bound (5.7) holds in the tails and fails near the centre. Intervals at the usual levels are
-#   conservative, by a wide margin in the smallest samples.
+# - The paper's association for the gamma mean is not regular. It estimates the shape
+#   from $V_2$, forms a $t$-like pivot $Z_1$, and bounds its distribution over all
+#   shapes.
+# - A limiting distribution need not be a bound. Skewness loads the left tail of $Z_1$
+#   beyond Student's, which is why the recipe has $\kappa^\star$ and $c_n$.
+# - The bound (5.7) holds in the tails and fails near the centre. Intervals at the usual
+#   levels are conservative, by a wide margin in the smallest samples.
 # - The rats' printed interval reproduces at its lower end, and not at its upper.
 #
 # ## Exercises
 #
-# **1.** How strongly do the data support the assertion that the mean survival time exceeds 100?
-# Find its belief, and relate that to the plausibility of $\psi = 100$.
+# **1.** How strongly do the data support the assertion that the mean survival time
+# exceeds 100? Find its belief, and relate that to the plausibility of $\psi = 100$.
 #
 # <details><summary>Solution</summary>
 #
-# Both are 0.89. Belief is 1 less the plausibility of the opposite assertion, $\psi \le 100$. The curve
-# is rising there, so the most plausible such value is 100 itself.
+# Both are 0.89. Belief is 1 less the plausibility of the opposite assertion,
+# $\psi \le 100$. The curve is rising there, so the most plausible such value is 100
+# itself.
 #
 # </details>
 
@@ -556,15 +575,16 @@ print(f"belief that ψ > 100:       {result.belief_in((100, np.inf)):.3f}")
 print(f"1 − plausibility of ψ = 100: {1 - result.plausibility(100):.3f}")
 
 # %% [markdown]
-# **2.** Does keeping $\hat\nu$ within $[n - 1, 2n - 2]$ ever change it? And what does its value say
-# about the rats?
+# **2.** Does keeping $\hat\nu$ within $[n - 1, 2n - 2]$ ever change it? And what does
+# its value say about the rats?
 #
 # <details><summary>Solution</summary>
 #
-# Never. By the equation for $\kappa$, $\hat\nu = 2n\kappa V_2$ is the mean of $2n\alpha V_2$ at $\alpha = \kappa$. That mean
-# moves steadily between those of Jensen's two limits, so it is already in range. (The limits still
-# protect a numerical solution, such as ours beyond the ends of its table.)
-# For the rats $\hat\nu$ is 19.4, close to $n - 1$: their times are nearly normal.
+# Never. By the equation for $\kappa$, $\hat\nu = 2n\kappa V_2$ is the mean of
+# $2n\alpha V_2$ at $\alpha = \kappa$. That mean moves steadily between those of
+# Jensen's two limits, so it is already in range. (The limits still protect a numerical
+# solution, such as ours beyond the ends of its table.) For the rats $\hat\nu$ is 19.4,
+# close to $n - 1$: their times are nearly normal.
 #
 # </details>
 
@@ -576,11 +596,13 @@ print(f"from {nu.min():.3f} to {nu.max():.3f}; the rats have {2 * n * kappa(v2, 
 # %% [markdown]
 # ## Further reading
 #
-# [Jensen 1986](../bibliography.ipynb#Jensen-1986) has the two limits that the recipe rests on.
-# [Fraser, Reid and Wong 1997](../bibliography.ipynb#Fraser,-Reid-and-Wong-1997) treat the rats by likelihood; the data are from
+# [Jensen 1986](../bibliography.ipynb#Jensen-1986) has the two limits that the recipe
+# rests on.
+# [Fraser, Reid and Wong 1997](../bibliography.ipynb#Fraser,-Reid-and-Wong-1997) treat
+# the rats by likelihood; the data are from
 # [Gross and Clark 1975](../bibliography.ipynb#Gross-and-Clark-1975).
 #
-# That completes the paper. The talk meets the same enemy, the nuisance parameter, from the side of
-# likelihood, and begins by asking what we should want of any method.
+# That completes the paper. The talk meets the same enemy, the nuisance parameter, from
+# the side of likelihood, and begins by asking what we should want of any method.
 #
 # Next: [Relevant, calibrated, secure](../talk/1_relevant_calibrated_secure.ipynb)

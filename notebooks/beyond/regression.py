@@ -436,8 +436,8 @@ print(f"Wald's p-value {stopped.pvalues.long:.3f}")
 # Wald's test sees nothing in the most one-sided data possible. $r^*$ fails too, since
 # $q$ needs a finite estimate. But $r$ needs only the *height* that $\ell$ approaches. So
 # the default method turns to the profile IM, which simulates $r$ at the least favourable
-# values of the other coefficients. We ask for a tenth of the usual number of data sets,
-# to keep this page quick. That makes the limit rougher.
+# values of the other coefficients. It usually takes up to 3,999 data sets. To keep this
+# page quick, `n_resamples` starts at a tenth of that, which makes the limit rougher.
 
 # %%
 separated = imlib.fit(coarse)

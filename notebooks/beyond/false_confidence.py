@@ -89,10 +89,10 @@ for sigma, chance in chances.items():
 # collision is the greatest plausibility of any $\psi \le 10$, and its belief in safety
 # is 1 minus that.
 #
-# For an IM the ingredient is $W(\psi)$, the chance at that $\psi$ of a prediction no
-# farther out than ours. Since $W$ falls with $\psi$, the belief in safety is
-# $2W(10) - 1$, or 0 if that is negative. The posterior uses the same noncentral
-# $\chi^2$ distribution with $\psi$ and $\lVert x\rVert$ exchanged.
+# To compute it we need $W(\psi)$, the chance at that $\psi$ of a prediction no farther
+# out than ours. Since $W$ falls with $\psi$, the belief in safety is $2W(10) - 1$, or 0
+# if that is negative. The posterior uses the same noncentral $\chi^2$ distribution with
+# $\psi$ and $\lVert x\rVert$ exchanged.
 
 
 # %%

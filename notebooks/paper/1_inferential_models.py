@@ -327,9 +327,9 @@ claim("The region is the z-interval.", np.allclose([*result.interval(level)], z_
 #
 # With $A = \{\theta\}$, that says that a plausibility region is a confidence region.
 #
-# Now the data are random, and we are judging the method over repeated experiments. This
-# gives belief its scale. If the water were legal, a belief as high as our 0.93 would
-# arise at most 7% of the time.
+# In both forms the data are random, and we are judging the method over repeated
+# experiments. This gives belief its scale. If the water were legal, a belief as high as
+# our 0.93 would arise at most 7% of the time.
 #
 # That looks hard to check, for there are a great many assertions. But it comes down to
 # one property of the random set. Write
@@ -649,7 +649,7 @@ print(f"by formula    {lamp.belief_in((200, np.inf)):.2f}")
 # ## Further reading
 #
 # [Martin and Liu 2013c](../bibliography.ipynb#Martin-and-Liu-2013c) introduce IMs, and
-# prove what this notebook says of admissible and optimal sets.
+# are the paper's source for admissible and optimal sets.
 # [Martin and Liu 2013a](../bibliography.ipynb#Martin-and-Liu-2013a) justify
 # conditioning on the residuals, and
 # [Martin and Liu 2013d](../bibliography.ipynb#Martin-and-Liu-2013d) tie plausibility to

@@ -12,9 +12,8 @@
 # parameter*, but can't do without it. The paper's §1 recalls the two usual remedies.
 # One puts in an estimate of $\sigma$, and so forgets that it is uncertain. The other
 # integrates $\sigma$ out, and so needs a prior. The paper's own remedy is to find the
-# part of the *noise* that matters for $\mu$, and prior. The paper's own remedy is to
-# find the part of the *noise* that matters for $\mu$, and predict only that. (Symbols
-# are on the [notation page](../notation.ipynb).)
+# part of the *noise* that matters for $\mu$, and predict only that. (Symbols are on the
+# [notation page](../notation.ipynb).)
 
 # %% tags=["parameters"]
 seed = 1

@@ -55,8 +55,8 @@ print(f"{n} schools, sample correlation {r:.3f}")
 # \qquad \hat\psi = a(C, \psi).
 # $$
 #
-# Fix $\psi$ and all five auxiliary values. Whatever $M_j$ and $V_j$ are, some $\mu_j$
-# and $\sigma_j$ solve the first four equations. So when we take the
+# Whatever $M_j$ and $V_j$ are, some $\mu_j$ and $\sigma_j$ solve the first four
+# equations. So when we take the
 # [union of the a-events](2_marginal_ims.ipynb#The-four-remarks) over those parameters,
 # as the paper does, only the last equation is left to restrict anything:
 #
@@ -132,7 +132,7 @@ claim("The two histograms pass a test of being the same.", same.pvalue > 1e-5)
 # - **Associate.** $\hat\psi = G_\psi^{-1}(W)$, with one uniform $W$. This is the
 #   paper's (4.1).
 # - **Predict** $W$ with the default random set (2.5): all values at least as near to ½
-#   as a fresh uniform draw.
+#   as a fresh uniform draw. (The paper's sentence calls this variable $U$.)
 # - **Combine.** A value $\psi$ is plausible to the extent that this set catches the $W$
 #   that it would require: $\mathsf{pl}(\psi) = 1 - \lvert 2G_\psi(\hat\psi) - 1\rvert$.
 #

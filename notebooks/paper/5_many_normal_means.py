@@ -462,8 +462,8 @@ claim("At n = 300 the posterior hardly ever covers.", covered["bayes"][-1] < 0.0
 #   normals to one uniform, and the interval is exact.
 # - At the boundary the elastic set keeps the region from being empty, and halves the
 #   chance of a miss.
-# - Figure 1 and 36 of Table 1's 40 cells reproduce. The IM's row at $\psi = 0$ does
-#   not.
+# - Figure 1's pattern and 36 of Table 1's 40 cells reproduce. The IM's row at
+#   $\psi = 0$ does not.
 #
 # ## Exercises
 #

@@ -90,9 +90,8 @@ def draw_z1(xi, sizes, count):
 #
 # The preprint's formula for $\xi$ has $\sigma_1$ and $\sigma_2$ exchanged. We can let a
 # simulation decide. Draw samples of 3 and 10 with $\sigma_1 = 3$ and $\sigma_2 = 1$,
-# count how often the left side of (5.6) falls below $-2.5$, and compare that with what
-# $Z_1(\xi)$ predicts under each side of (5.6) falls below $-2.5$, and compare that with
-# draws of $Z_1(\xi)$ under each formula. (Its distribution function is also a single
+# count how often the left side of (5.6) falls below $-2.5$, and compare that with draws
+# of $Z_1(\xi)$ under each formula. (Its distribution function is also a single
 # integral, which `pivot_cdf` evaluates.)
 
 # %%
@@ -205,9 +204,8 @@ slider = interact(draw_bound, n1=(3, 33, 15), n2=(10, 40, 30))
 # %%
 w = stats.t.cdf(statistic(x, y), min(x.size, y.size) - 1)
 result = imlib.difference_of_means(x, y)
-print(
-    f"plausibility of ψ = 0: {1 - abs(2 * w - 1):.4f} by hand, {result.plausibility(0):.4f} by imlib"
-)
+print(f"plausibility of ψ = 0, by hand:  {1 - abs(2 * w - 1):.4f}")
+print(f"plausibility of ψ = 0, by imlib: {result.plausibility(0):.4f}")
 print(f"the {level:.1%} region: {result.interval(level)}")
 
 # %% tags=["check"]

@@ -12,7 +12,6 @@
 # don't know the shape, and we want an interval for $\psi$ that is right whatever it is.
 #
 # The plan is that of [the last notebook](6_behrens_fisher.ipynb): find a quantity whose
-# The plan is that of [the last notebook](6_behrens_fisher.ipynb): find a quantity whose
 # distribution depends only a little on the nuisance parameter, then find one
 # distribution with fatter tails than any that it can have. There, Hsu had proved the
 # bound. Here the paper offers a picture, which we redraw and then examine more closely.
@@ -61,10 +60,10 @@ print(np.sort(times).astype(int))
 # grows with the spread of the data, and we observe it.
 #
 # If we knew $\alpha$ we would be done, because $n\alpha e^{V_1}$ has the gamma
-# distribution $F_{n\alpha}$ with shape $n\alpha$ and scale 1. But that distribution
-# changes with $\alpha$, so we cannot just ignore the second equation: the model is not
-# regular. We must use $V_2$ to learn about $\alpha$, and then allow for having learnt
-# it imperfectly.
+# distribution function $F_{n\alpha}$, with shape $n\alpha$ and scale 1. But that
+# distribution changes with $\alpha$, so we cannot just ignore the second equation: this
+# association is not regular. We must use $V_2$ to learn about $\alpha$, and then allow
+# for having learnt it imperfectly.
 
 # %%
 n, mean = times.size, times.mean()
@@ -73,9 +72,9 @@ print(f"n = {n}, mean = {mean:.2f}, V2 = {v2:.4f}")
 
 # %% [markdown]
 # To simulate $V_1$ and $V_2$ we may take $\psi = 1$. At a small shape many observations
-# are too near 0 for a computer to hold, so we draw their *logs*. A gamma variable of
-# shape $\alpha$ is one of shape $\alpha + 1$ times $U^{1/\alpha}$, with $U$ uniform,
-# and $-\log U$ is exponential.
+# are too near 0 for a computer to hold, so we draw their *logs*. Mean 1 needs the scale
+# $1/\alpha$. At any scale, a gamma variable of shape $\alpha$ is one of shape
+# $\alpha + 1$ times $U^{1/\alpha}$, with $U$ uniform, and $-\log U$ is exponential.
 
 
 # %%
@@ -160,8 +159,8 @@ print(f"for the rats, κ = {kappa(v2, n):.4f}")
 # $\alpha \to \infty$ the data become normal and $Z_1$ *becomes* the $t$ statistic.
 #
 # One precaution is needed. With a tiny shape, $e^{V_1}$ can underflow to 0 while $F$ is
-# still far from 0. For such small $x$ we use $F_a(x) = x^a/\Gamma(a + 1)$, through
-# logs.
+# still far from 0. Near 0, $F_a(x)$ is $x^a/\Gamma(a + 1)$, so there we work through
+# $\log x$.
 
 
 # %%

@@ -1,4 +1,4 @@
-"""Coverage studies, and the simulations behind each figure and table."""
+"""The numbers that the two documents print, and the exact calculations behind the notebooks."""
 
 from imlib.studies.channels import table3
 from imlib.studies.claims import claim

@@ -165,7 +165,7 @@ def show(rows, *columns):
 
 # %%
 different = [row for row in numbers if row["verdict"] != "reproduced"]
-show(different, "verdict", "what", "printed", "recomputed")
+show(different, "verdict", "source", "what", "printed", "recomputed")
 
 # %% tags=["check"]
 in_tables = [row["what"] for row in different if "Table" in row["source"]]

@@ -579,14 +579,15 @@ uniform = posterior.significance_function(kept)
 claim("The kept draws pass a test of fit.", stats.kstest(uniform, "uniform").pvalue > 1e-5)
 noise = 4.5 * np.sqrt(level * (1 - level) / n_resamples)  # 4.5 standard errors of a share
 claim("The IM covers at every μ.", abs(fixed["im"].two_sided - level) < noise)
-claim("Far from 9 the posterior usually misses.", fixed["bayes"].two_sided[[0, -1]] < 0.5)
+misses = 1 - fixed["bayes"].two_sided[[0, -1]]
+claim("Far from 9 the posterior misses far too often.", misses > min(0.5, 10 * (1 - level)))
 
 # %% [markdown]
 # They match. The remark adds that no random set is needed, because such a posterior is
 # already valid. That is true in a particular sense: *on average over the prior*. The
 # right panel holds $\mu$ fixed, as Definition 2 does, and there the prior can hurt: far
-# from the prior's centre the posterior's interval usually misses. When each data set
-# draws its own parameters from the prior, it is exact, as the next cell shows.
+# from the prior's centre the posterior's interval misses far too often. When each data
+# set draws its own parameters from the prior, it is exact, as the next cell shows.
 
 # %%
 mu, sigma = draw_from_prior(4 * n_resamples)

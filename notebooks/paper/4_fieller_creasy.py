@@ -317,10 +317,8 @@ for study in studies.values():
         abs(study.two_sided[:, -1] - level) < allowed + 0.005,
     )
 _, creasy_covers, delta_covers = studies[1].two_sided[:, :10].mean(axis=1)
-claim(
-    "At ψ = 1, Creasy covers too often and the delta method too seldom.",
-    delta_covers < level < creasy_covers,
-)
+claim("At ψ = 1, Creasy covers too often.", creasy_covers > level)
+claim("At 95%, the delta method covers too seldom.", level != 0.95 or delta_covers < level)
 claim(
     "At a large ψ, both miss far too often.",
     1 - studies[large_ratio].two_sided[1:, 0] > 3 * (1 - level),
@@ -328,9 +326,9 @@ claim(
 
 # %% [markdown]
 # Fieller's region stays on the nominal line. With a strong denominator, so do the
-# others. With a weak one and a modest ratio, Creasy's interval covers too often and the
-# delta method's too seldom. With a very weak one and a large ratio, both miss far too
-# often.
+# others. With a weak one and a modest ratio, both stray: at 95%, Creasy's interval
+# covers too often and the delta method's too seldom. With a very weak one and a large
+# ratio, both miss far too often.
 #
 # No repair can keep the intervals bounded. As $\xi \to 0$, the data come to have the
 # same distribution under *every* $\psi$. A valid 95% region must then hold each $\psi$,

@@ -54,7 +54,8 @@ def meta_analysis(
     method : {"profile_im", "r", "rstar", "wald"}
         - ``"profile_im"``: the likelihood root's tail, at its worst case over the variance τ²
           between studies. It covers at least its level, for 2 to 1,000 studies. The simulation is
-          the same on every run, and the result's `worst_case` gives τ² and the Monte Carlo error.
+          the same on every run. The result's `worst_case` gives τ², and the Monte Carlo error that
+          random points would have; the evenly spread points used here usually have less.
         - ``"r"``: the likelihood root. Where a second mode would turn it back, it is held level,
           so that the region spans both.
         - ``"rstar"``: Skovgaard's r*. It refuses data whose fit has τ² = 0, or two modes.
@@ -73,10 +74,8 @@ def meta_analysis(
     --------
     >>> import imlib
     >>> result = imlib.meta_analysis(*imlib.datasets.eight_schools())
-    >>> result.interval()
-    [-1.2123, 16.99]
-    >>> result.worst_case(17).nuisance
-    {'tau2': inf}
+    >>> print(f"{result.interval():.1f}", round(result.worst_case(17).tail, 3))
+    [-1.2, 17.0] 0.025
     >>> round(imlib.meta_analysis(*imlib.datasets.diuretics(), method="rstar").zscore(0), 3)
     -1.846
     """
@@ -160,10 +159,14 @@ def _information(weights: Array, residuals: Array) -> Array:
 @lru_cache(32)
 def _worst_roots(size: int, *variances: float) -> tuple[Array, Array]:
     """The greatest of each quantile of r over τ², in rising order, and the τ² that gives it."""
+    from scipy.stats import qmc  # slow to import
+
     v = np.array(variances)[np.isfinite(variances)]
     count = v.size
-    normals = np.random.default_rng(0).standard_normal((size, count))
-    candidates = np.expm1(np.arange(0, np.log(30 * v[-1]), 0.8))
+    # Sobol's points are more even than random ones. The shift keeps each of them above 0.
+    normals = ndtri(qmc.Sobol(count, rng=0).random_base2(size.bit_length())[:size] + 2.0**-31)
+    # In the far tail the studies lie much closer together than τ, so the limit sets in later.
+    candidates = np.expm1(np.arange(0, np.log(10 * v[-1] * size ** (2 / (count - 1))), 0.5))
     sizes = np.empty((candidates.size, size))
     for found, tau2 in zip(sizes, candidates, strict=True):
         # Each refit takes the best of a row of τ², so close that r errs by about 0.01.

@@ -97,7 +97,7 @@ def test_coverage_at_any_variance_between_studies(count, spread):
     result = imlib.meta_analysis(normals * np.sqrt(v + tau2[:, None, None]), np.sqrt(v), axis=-1)
     covered = np.mean(result.pvalue(0) > 0.05, axis=1)
     print(covered.round(4))  # shown by pytest -s
-    # Three standard errors, of this simulation and the method's own together.
+    # Three standard errors, of this simulation and at most the method's own.
     assert covered.min() > 0.95 - 3 * np.sqrt(0.95 * 0.05 * (1 / size + 1 / 9_999))
 
 
@@ -117,6 +117,15 @@ def test_the_interval_is_that_of_the_worst_case_of_plain_r(spread):
     assert worst.tail == pytest.approx(0.025, abs=1e-4)
     assert tail(min(worst.nuisance["tau2"], 1e6)) == pytest.approx(0.025, abs=3 * error)
     assert max(map(tail, [0, 0.03, 1, 30])) < 0.025 + 3 * error
+
+
+def test_with_two_studies_the_worst_case_is_far_above_both_variances():
+    y, v = np.array([0.0, 1.0]), np.array([1e-4, 1.0])
+    observed = deviances(y, v, imlib.meta_analysis(y, np.sqrt(v)).interval().low)
+    normals = np.random.default_rng(2).normal(size=(10_000, 2))
+    tails = [np.mean(deviances(normals * np.sqrt(v + t), v, 0) >= observed) for t in (50, 100, 200)]
+    # Three standard errors of this simulation.
+    assert max(tails) == pytest.approx(0.05, abs=0.0066)
 
 
 def test_the_worst_case_need_not_be_the_limit():

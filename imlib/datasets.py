@@ -72,7 +72,7 @@ def stack_loss() -> tuple[Array, Array]:
 def albumin() -> tuple[Array, Array]:
     """Four experiments' estimates of the percentage of albumin in plasma protein, and their errors.
 
-    From Meier, *Variance of a weighted mean* (1953).
+    From Meier (1953).
     """
     return np.array([62.3, 60.3, 59.5, 61.5]), np.sqrt([1.082167, 0.522667, 4.776143, 1.157063])
 
@@ -80,8 +80,7 @@ def albumin() -> tuple[Array, Array]:
 def diuretics() -> tuple[Array, Array]:
     """Log odds ratios of pre-eclampsia in nine trials of diuretics, and their standard errors.
 
-    From Biggerstaff and Tweedie, *Incorporating variability in estimates of heterogeneity in the
-    random effects model in meta-analysis* (1997), through the R package metaLik.
+    From Biggerstaff and Tweedie (1997), through the R package metaLik.
     """
     estimates = [0.042, -0.924, -1.122, -1.473, -1.391, -0.297, -0.262, 1.089, 0.135]
     variances = [0.16, 0.118, 0.178, 0.299, 0.114, 0.015, 0.121, 0.686, 0.068]
@@ -91,7 +90,7 @@ def diuretics() -> tuple[Array, Array]:
 def eight_schools() -> tuple[Array, Array]:
     """The effect of coaching on test scores in eight schools, and its standard error in each.
 
-    From Rubin, *Estimation in parallel randomized experiments* (1981).
+    From Rubin (1981).
     """
     effects, errors = [28, 8, -3, 7, -1, 1, 18, 12], [15, 10, 16, 11, 9, 11, 10, 18]
     return np.array(effects, float), np.array(errors, float)

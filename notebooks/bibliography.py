@@ -297,6 +297,10 @@
 # %% [markdown]
 # ## Data
 #
+# ### Biggerstaff and Tweedie 1997
+#
+# The trials of diuretics, through the R package metaLik. **Second hand.**
+#
 # ### Brownlee 1965
 #
 # *Statistical Theory and Methodology in Science and Engineering*. The stack loss data,
@@ -338,3 +342,11 @@
 # ### Lehmann 1975
 #
 # *Nonparametrics*. The driving times. **Second hand.**
+#
+# ### Meier 1953
+#
+# The albumin experiments. **Second hand.**
+#
+# ### Rubin 1981
+#
+# The eight schools. **Second hand.**

@@ -70,7 +70,7 @@ claim(
 # | [likelihood root](../talk/4_profiling.ipynb) $r$ (`r`) | profiles: sets it to its best fit at each $\psi$, and takes the signed root of the likelihood ratio statistic as normal |
 # | modified root $r^*$ (`rstar`) | profiles, and corrects $r$ for the bias that this causes |
 # | bootstrap (`bootstrap`) | profiles, and simulates the distribution of $r$ at the best fit |
-# | profile IM (`profile_im`) | uses [a reference distribution that is safe for every value](sharper_intervals.ipynb); for a gamma mean, that is the classical conditional test |
+# | profile IM (`profile_im`) | uses [a reference distribution that is safe for every value](sharper_intervals.ipynb); for a gamma mean, that is the classical conditional test; for any other model, it [searches for the worst value](valid_for_any_model.ipynb) |
 # | `fisher_z`, `welch` | the textbook approximations for a correlation and for two means; Welch's plugs in an estimate |
 #
 # An interval can miss in two ways: it can lie wholly above the truth (*too high*), or
@@ -468,6 +468,37 @@ claim("r is too low more often than r*.", exact[1, 2] >= exact[1, 3])
 # talk draws the same choice for [a binomial proportion](../talk/8_discreteness.ipynb):
 # right on average, or never below the level.
 #
+# ## On a boundary
+#
+# Three studies estimate one mean, and their true effects vary about it with an unknown
+# variance. That variance is often estimated as 0, where $r^*$ is not defined. The
+# paper has no IM for this problem, but the profile IM needs no derivation: it takes the
+# [worst case of the root's tail](valid_for_any_model.ipynb) over the variance.
+
+# %%
+errors_of_studies = np.sqrt([0.02, 0.09, 0.05])
+
+
+def three_studies(rng, size):
+    return rng.normal(0, np.sqrt(errors_of_studies**2 + 0.2), (size, 3))
+
+
+# %%
+pool = partial(imlib.meta_analysis, se=errors_of_studies, axis=-1)
+methods = ["profile_im", "r", "wald"]
+table = contest(three_studies, pool, methods, truth=0, size=n_resamples // 5)
+table
+
+# %% tags=["check"]
+missed = (table["too high"] + table["too low"]) / 2
+claim("The profile IM keeps within the tail.", missed[0] < tail + 4.5 * table["error"][0])
+claim("r misses too often, and Wald's interval more so.", tail < missed[1] < missed[2])
+claim("The profile IM is much the longest.", table["length"][1:] < 0.8)
+
+# %% [markdown]
+# Plain $r$ and Wald's interval are short because they are wrong. The profile IM is much
+# longer, since three studies say very little about how much studies vary.
+#
 # ## What to remember
 #
 # - Neither marginalising nor profiling is safe by itself. A flat prior and a plain
@@ -529,8 +560,11 @@ contest(partial(two_samples, xi=0.2), subtract, ["welch", "profile_im", "im"], t
 # | the same, for an upper limit that a deficit can't shrink to 0 | `method="cls"` | a limit at least as high | |
 # | several channels, or an uncertain efficiency | `poisson_signal`'s default, which is `rstar`, or `pooled` for sparse counts | about the level or more; no proof | any root on many sparse channels |
 # | a proportion, or a ratio of rates | `exact` if the level must hold; to be near it on average, `score` for a proportion and `rstar` for rates | see [discreteness](../talk/8_discreteness.ipynb) | `wald` for a proportion |
+# | two proportions | `two_proportions`' default, `profile_im` | at least the level, by a search over exact tails; zero cells are ordinary | `r` with a zero cell |
+# | a meta-analysis | `meta_analysis`' default, `profile_im` | at least the level, by search and simulation, from two studies up | `wald` and `r` with few studies |
 # | [your own smooth model](your_own_model.ipynb) | `from_model`, with `rstar` | third-order accuracy for continuous data; check it with `imlib.coverage` | `wald` and `r` in small samples |
 # | the same, and you doubt $r^*$ | `method="bootstrap"` | a second opinion, for many more fits | far tails, which need a vast simulation |
+# | the same, with an estimate on a boundary, or the level must hold | [`method="profile_im"`](valid_for_any_model.ipynb) | at least the level, as far as a search can tell | `r` on a boundary |
 # | you have a prior that you trust | `from_model`, with `rstar_bayes` | a posterior probability, as good as the prior | reading it as coverage |
 #
 # ## Further reading

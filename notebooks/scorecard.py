@@ -16,7 +16,7 @@
 
 # %% tags=["parameters"]
 seed = 1
-n_resamples = 10_000  # data sets behind each simulated number, as in both documents
+n_resamples = 10_000  # data sets behind our Table 3, as in the talk
 output_dir = None  # a folder in which to save the scorecard
 
 # %%
@@ -53,9 +53,10 @@ n_resamples = int(n_resamples)
 # digit differs**. Cutting digits off, rounding twice or a coarse search could each do
 # that.
 #
-# A cell of Table 1 or Table 3 was simulated by its authors and again by us, so the two
-# differ by chance. It is reproduced if they are within three standard errors of their
-# difference, beyond rounding. Anything else is **not reproduced**.
+# A cell of Table 1 or Table 3 was simulated by its authors, so it differs from ours by
+# chance. It is reproduced if the two are within three standard errors of their
+# difference, beyond rounding. Our values for Table 1 are exact, so there only the
+# authors' error counts. We simulate Table 3 again. Anything else is **not reproduced**.
 
 
 # %%
@@ -66,11 +67,19 @@ def number(source, what, printed, value, error=None, error_of_difference=0):
 
 
 # %%
-def simulated(source, what, cell, digits):
-    printed, value = cell["printed"], cell["recomputed"]
+def table1_cell(cell):
+    what, exact = "{method}, ψ = {psi}, n = {n}".format(**cell), cell["exact"]
+    error = np.sqrt(exact * (1 - exact) / 10_000)
+    return number("paper Table 1", what, f"{cell['printed']:.3f}", exact, None, error)
+
+
+# %%
+def table3_cell(cell):
+    what = "{method}, probability {probability}".format(**cell)
+    printed, value, ours = cell["printed"], cell["recomputed"], cell["standard_error"]
     pooled = np.average([printed, value], weights=[10_000, n_resamples])
     error = np.sqrt(pooled * (1 - pooled) * (1 / 10_000 + 1 / n_resamples))
-    return number(source, what, f"{printed:.{digits}f}", value, cell["standard_error"], error)
+    return number("talk Table 3", what, f"{printed:.4f}", value, ours, error)
 
 
 # %% [markdown]
@@ -82,10 +91,7 @@ def simulated(source, what, cell, digits):
 # and [Table 3](talk/7_poisson_channels.ipynb#Printed-against-recomputed).
 
 # %%
-numbers = [
-    simulated("paper Table 1", "{method}, ψ = {psi}, n = {n}".format(**cell), cell, 3)
-    for cell in imlib.studies.table1(n_resamples, seed).rows
-]
+numbers = [table1_cell(cell) for cell in imlib.studies.table1(n_resamples, seed).rows]
 
 # %%
 for method, name in {"im": "marginal IM", "rstar": "third order"}.items():
@@ -112,10 +118,7 @@ for row in relevance.uniform_example().rows:
     numbers.append(number(source, what, row["printed"], row["recomputed"]))
 
 # %%
-numbers += [
-    simulated("talk Table 3", "{method}, probability {probability}".format(**cell), cell, 4)
-    for cell in imlib.studies.table3(n_resamples, seed).rows
-]
+numbers += [table3_cell(cell) for cell in imlib.studies.table3(n_resamples, seed).rows]
 
 # %%
 totals = Counter((row["source"], row["verdict"]) for row in numbers)
@@ -149,13 +152,12 @@ axes[0].legend()
 plt.show()
 
 # %% [markdown]
-# The first four cells of Table 1 lie above the rest, though it takes thousands of data
-# sets to see it. The cells of Table 3 tend to drift together, because all 27 come from
-# one set of simulated data.
+# The first four cells of Table 1 lie well above the rest. The cells of Table 3 tend to
+# drift together, because all 27 come from one set of simulated data.
 #
 # ## Numbers that differ
 #
-# With 67 simulated cells, chance alone will now and then add one to this list.
+# Chance alone will now and then add a cell of Table 3 to this list.
 
 
 # %%
@@ -170,7 +172,7 @@ show(different, "verdict", "source", "what", "printed", "recomputed")
 # %% tags=["check"]
 in_tables = [row["what"] for row in different if "Table" in row["source"]]
 zero_row = [what for what in in_tables if what.startswith("im, ψ = 0")]
-claim("Table 1's first row stands out from our simulation.", len(zero_row) == 4)
+claim("Table 1's first row is not reproduced.", len(zero_row) == 4)
 claim("Chance adds two other cells at most.", len(in_tables) - len(zero_row) <= 2)
 claim(
     "Two of the rats' ends differ in the last digit.",
@@ -483,8 +485,8 @@ show(numbers, "verdict", "source", "what", "printed", "recomputed")
 #
 # ## Exercises
 #
-# **1.** If every cell were right, how often would a run still mark at least one as not
-# reproduced?
+# **1.** If every cell were right, how often would the rule still mark at least one as
+# not reproduced?
 #
 # <details><summary>Solution</summary>
 #
@@ -499,7 +501,8 @@ show(numbers, "verdict", "source", "what", "printed", "recomputed")
 print(f"{1 - (1 - 2 * stats.norm.sf(3)) ** 63:.2f}")
 
 # %% [markdown]
-# **2.** Would a million data sets of our own make the comparison ten times sharper?
+# **2.** Would a million data sets of our own make the comparison for Table 3 ten times
+# sharper?
 #
 # <details><summary>Solution</summary>
 #

@@ -210,7 +210,7 @@ claim(
     "After no photons, CLs is within 5% of −log(1 − level).",
     abs(limits["cls"][0] / np.log1p(-level) + 1) < 0.05,
 )
-claim("CLs is never the lower limit.", limits["cls"] >= limits["profile_im"])
+claim("CLs is never lower, but for rounding.", limits["cls"] > limits["profile_im"] - 1e-8)
 claim(
     "With a clear excess the two are within 1%.",
     limits["cls"][-1] < 1.01 * limits["profile_im"][-1],

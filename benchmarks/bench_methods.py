@@ -46,7 +46,7 @@ def run() -> Iterator[Timing]:
             imlib.poisson_signal,
             channels,
             along | {"t": 10, "u": 40},
-            "rstar r rstar_bayes bootstrap",
+            "auto pooled rstar r rstar_bayes bootstrap",
         ),
         (imlib.on_off, counts(10, 12), {"t": 3}, "profile_im cls r rstar"),
         (imlib.binomial_proportion, trials, {}, "exact score wald wald_plus_two r rstar"),

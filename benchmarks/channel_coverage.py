@@ -37,6 +37,7 @@ class Setting(NamedTuple):
         return [rng.poisson(mean, (self.channels, size)) for mean in means], {"t": t, "u": u}
 
 
+NOMINAL = {"upper limits cover": 0.05, "lower limits cover": 0.05, "beyond 3σ": 0.0027}
 UNEQUAL = (1, 1, 1, 1)
 GRID = [
     Setting(channels, background, t, psi, u, spreads)
@@ -50,7 +51,9 @@ def extremes(count, seed=0):
     """Random settings far outside the grid, with each quantity spread over up to six decades."""
     rng = np.random.default_rng(seed)
     for _ in range(count):
-        background, t, psi, u = 10 ** rng.uniform([-2, -2, -1.5, -1], [2.5, 2.5, 2, 3.5])
+        background, t, psi, u = (
+            (10 ** rng.uniform([-2, -2, -1.5, -1], [2.5, 2.5, 2, 3.5])).round(3).tolist()
+        )
         channels = rng.choice([1, 2, 3, 5, 10, 30, 100, 1000, 3000])
         spreads = tuple(rng.choice([0, 0, 1, 3, 6], 4).tolist())
         yield Setting(int(channels), background, t, psi * (rng.random() < 0.75), u, spreads)
@@ -63,30 +66,31 @@ def rates(setting, size, seed=0, method="auto"):
     return np.mean(z > ndtri(0.05)), np.mean(z < ndtri(0.95)), np.mean(np.abs(z) > 3)
 
 
-def length_ratio(setting, size, seed=0):
-    """For equal channels, the median 95% length over that of r* from the summed counts."""
+def length_ratios(setting, size, seed=0):
+    """For equal channels, the median 95% length over the default's and r*'s from their sums."""
     counts, _ = setting.simulate(size, seed)
-    sums, exposures = np.sum(counts, axis=1, keepdims=True), {"t": setting.t, "u": setting.u}
-    ours = imlib.poisson_signal(*counts, **exposures).interval()
-    summed = imlib.poisson_signal(*sums, **exposures, method="rstar").interval()
-    return np.median(ours.high - ours.low) / np.median(summed.high - summed.low)
+    sums = np.sum(counts, axis=1, keepdims=True)
+
+    def median(counts, method):
+        region = imlib.poisson_signal(*counts, t=setting.t, u=setting.u, method=method).interval()
+        return np.median(region.high - region.low)
+
+    return median(counts, "auto") / np.array([median(sums, "auto"), median(sums, "rstar")])
 
 
 def report(settings, size):
-    """Print the worst of each rate, from a second and larger run of the five worst settings."""
-    sizes = [min(size, max(100 * size // setting.channels, 100)) for setting in settings]
-    found = np.array(
-        [rates(s, n, seed) for seed, (s, n) in enumerate(zip(settings, sizes, strict=True))]
-    )
-    for column, name in enumerate(["upper limits cover", "lower limits cover", "beyond 3σ"]):
-        sign = -1 if column == 2 else 1
-        again = [
-            (rates(settings[i], 10 * sizes[i], i)[column], 10 * sizes[i], settings[i])
-            for i in np.argsort(sign * found[:, column])[:5]
-        ]
-        share, count, setting = min(again, key=lambda row: sign * row[0])
-        error = np.sqrt(share * (1 - share) / count)
-        print(f"  {name}: {share:.4f} ± {error:.4f} at {setting}", flush=True)
+    """Print the worst of each rate, from a fresh and larger run of the most suspect settings."""
+    sizes = np.array([np.clip(100 * size // s.channels, 100, size) for s in settings])
+    found = np.array([rates(s, sizes[i], i) for i, s in enumerate(settings)])
+    errors = np.abs([1, 1, 0] - found)
+    for column, (name, nominal) in enumerate(NOMINAL.items()):
+        # Suspect are the largest errors, and the most significant.
+        excess = errors[:, column] - nominal
+        suspects = {*excess.argsort()[-3:], *(excess * np.sqrt(sizes)).argsort()[-4:]}
+        again = {i: rates(settings[i], 10 * sizes[i], i + 1)[column] for i in suspects}
+        worst = (max if column == 2 else min)(again, key=again.get)
+        error = np.sqrt(again[worst] * (1 - again[worst]) / (10 * sizes[worst]))
+        print(f"  {name}: {again[worst]:.4f} ± {error:.4f} at {settings[worst]}", flush=True)
 
 
 def one_channel(on, off, t):
@@ -116,10 +120,11 @@ def main(parts):
         print(f"The worst of {len(GRID)} settings on the grid")
         report(GRID, 2000)
     if "lengths" in parts:
-        print("Median length over that from the summed counts")
-        ratios = sorted((length_ratio(s, 300), s) for s in GRID if s.spreads != UNEQUAL)
-        for ratio, setting in ratios[:1] + ratios[-3:]:
-            print(f"  {ratio:.3f} at {setting}")
+        print("Median length over that from the summed counts, by the default and by r*")
+        for channels in (1, 10, 30, 100, 300):
+            equal = [s for s in GRID if s.channels == channels and s.spreads != UNEQUAL]
+            ratios = np.array([length_ratios(s, min(600, 10_000 // channels)) for s in equal])
+            print(f"  {channels} channels: at most {ratios.max(axis=0).round(3)}", flush=True)
     if "extremes" in parts:
         print("The worst of 600 extreme settings")
         report(list(extremes(600)), 1000)

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from benchmarks.channel_coverage import UNEQUAL, Setting, length_ratio, rates
+from benchmarks.channel_coverage import UNEQUAL, Setting, length_ratios, rates
 from imlib import poisson_signal
 from imlib.studies.channels import TEN_CHANNELS
 
@@ -18,6 +18,7 @@ def test_equal_totals_in_sparse_channels_are_no_discovery():
     for method in ("r", "rstar", "rstar_bayes"):
         named = poisson_signal(*counts, t=1, u=100, method=method)
         assert named.method == method and "too sparse" in named.notes[0]
+        assert named.guarantee == "none"
 
 
 @pytest.mark.parametrize(
@@ -38,9 +39,9 @@ def test_the_default_keeps_its_level(setting):
     assert min(upper, lower) >= 0.92 and rejected < 0.008
 
 
-@pytest.mark.parametrize("setting", [Setting(10, 0.3, 5, 0), Setting(100, 1, 1, 2)], ids=str)
+@pytest.mark.parametrize("setting", [Setting(10, 1, 5, 0), Setting(100, 1, 1, 2)], ids=str)
 def test_it_does_so_without_being_wide(setting):
-    assert length_ratio(setting, 100) < 1.15
+    assert (length_ratios(setting, 100) < 1.15).all()
 
 
 def test_the_default_is_rstar_for_table_3_and_names_the_exceptions():
@@ -76,6 +77,12 @@ def test_the_tails_are_those_of_a_sum_of_gamma_variables(psi):
     assert_allclose(found, expected, atol=0.008)  # four standard errors, and the saddlepoint's
 
 
+@pytest.mark.parametrize("off", [0, 3, 8])
+def test_one_count_over_almost_no_background_is_not_overrated(off):
+    exact = stats.norm.isf(stats.binom.sf(0, 1 + off, 1 / 1001))
+    assert poisson_signal(1, off, 50, t=1000, u=50).zscore(0) == pytest.approx(exact, abs=0.03)
+
+
 def test_equal_channels_give_the_answer_of_their_sums():
     counts = np.array([[0, 2, 1, 3], [1, 0, 0, 2], [9, 12, 8, 10]])
     apart, summed = (
@@ -96,6 +103,15 @@ def test_huge_counts_give_the_normal_interval(scale):
     result = poisson_signal(*counts, t=2, u=4, method="pooled")
     z, error = np.linspace(-5, 5, 101), np.sqrt((5 + 6 / 4 + 8 / 16) / scale) / 2
     assert_allclose(result.zscore(1 - z * error), z, atol=30 / np.sqrt(scale))
+
+
+def test_w_falls_with_expected_counts():
+    rng = np.random.default_rng(0)
+    counts, (t, u) = 10 ** rng.uniform(-3, 1, (3, 3, 50)), 10 ** rng.uniform(-1, 2, (2, 3))
+    psi = np.geomspace(1e-3, 1e4, 100)[:, None]
+    assert (
+        np.diff(poisson_signal(*counts, t=t, u=u).significance_function(psi), axis=0).max() < 1e-9
+    )
 
 
 def test_a_tiny_fraction_of_a_count_is_nearly_none():

@@ -19,13 +19,7 @@ from imlib.likelihood.bootstrap import N_RESAMPLES
 from imlib.problems.poisson_signal.channel_bootstrap import bootstrap_tails
 from imlib.problems.poisson_signal.channel_input import channels
 from imlib.problems.poisson_signal.channel_likelihood import TINY, Channels
-from imlib.problems.poisson_signal.channel_roots import (
-    HALF,
-    MOST_BIAS,
-    flattered,
-    leftover_bias,
-    root_tails,
-)
+from imlib.problems.poisson_signal.channel_roots import HALF, enough_counts, flattered, root_tails
 from imlib.problems.poisson_signal.highest_mode import maximise
 from imlib.problems.poisson_signal.pooled_counts import pooled_estimate, pooled_tails
 
@@ -119,7 +113,7 @@ def poisson_signal(
     blind = data.calibration.max(axis=0) <= TINY
 
     # Fit the likelihood where a root may be wanted. The default keeps r* only where it is sound.
-    sound = (data.apply(leftover_bias, everyone) < MOST_BIAS) & ~silent
+    sound = data.apply(enough_counts, everyone)
     fitted = everyone[sound if auto else np.full(sound.shape, method != "pooled")]
     profile, regular = maximise(data.take(fitted), scan=not auto)
     sound[fitted] &= regular
@@ -141,8 +135,7 @@ def poisson_signal(
 
     centre = np.empty((2, everyone.size))
     centre[:, fitted] = profile.peak[:2]
-    if pooled.any():
-        centre[:, pooled] = data.apply(pooled_estimate, everyone[pooled])
+    centre[:, pooled] = data.apply(pooled_estimate, everyone[pooled])
     estimate, spread = centre.reshape(2, *shape)
     endless = np.abs(estimate) > 1e15 * spread  # As it is with no efficiency counts.
     significance = Significance(
@@ -168,7 +161,7 @@ def poisson_signal(
         significance,
         target="Signal",
         method=method,
-        guarantee="approximate",
+        guarantee="approximate" if (pooled | sound).any() else "none",
         notes=[(mask.reshape(shape), sentence) for sentence, mask in notes.items()],
         conflict_advice=DEFICIT_ADVICE,
     )

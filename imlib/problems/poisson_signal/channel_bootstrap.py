@@ -1,7 +1,5 @@
 """The parametric bootstrap of r for counting channels."""
 
-import math
-
 import numpy as np
 from scipy.special import ndtr, pdtr
 
@@ -45,7 +43,7 @@ def bootstrap_tails(profile: Profile, n_resamples: int, rng: Seed) -> Tails:
 def _poisson(mean: float, z: Array) -> Array:
     """Poisson counts by inversion, so that they move steadily with the mean."""
     if mean > _LARGE_MEAN:
-        return np.rint(mean + math.sqrt(mean) * z + (z * z - 1) / 6)
-    reach = 8 * math.sqrt(mean) + 12
-    counts = np.arange(max(math.floor(mean - reach), 0), mean + reach)
+        return np.rint(mean + mean**0.5 * z + (z * z - 1) / 6)
+    reach = 8 * mean**0.5 + 12
+    counts = np.arange(int(max(mean - reach, 0)), mean + reach)
     return counts[0] + np.searchsorted(pdtr(counts, mean), ndtr(z))

@@ -41,7 +41,7 @@ class Channels(NamedTuple):
         """Some of the data sets."""
         return Channels(*(column.take(rows, axis=1) for column in self))
 
-    def apply(self, function: Callable[..., Any], rows: Rows, *columns: Array) -> Array:
+    def apply(self, function: Callable[..., Any], rows: Rows, *columns: Array) -> Any:
         """``function(channels, *columns)`` for the data sets `rows`, a block at a time."""
         parts = [
             function(self.take(rows[block]), *(column[block] for column in columns))
@@ -60,7 +60,7 @@ class Channels(NamedTuple):
         on, off, calibration, t, u = self
         # One mean is the sum of two positive parts: m = β + ψγ, or below zero β = m + |ψ|γ.
         # Its count is shared between them. What is solved for is the ratio of their two totals.
-        whole, part, rate, size = on, off, 1 / t, psi * (1 / u)
+        whole, part, rate, size = on, off, 1 / t, psi / u
         negative = psi < 0
         if swap := bool(negative.any()):
             whole, part = np.where(negative, off, on), np.where(negative, on, off)
@@ -77,7 +77,7 @@ class Channels(NamedTuple):
         both = rate * first + size * second
         if swap:
             both, first = np.where(negative, first, both), np.where(negative, both, first)
-        return Means(both, first * (1 / t), second * (1 / u))
+        return Means(both, first / t, second / u)
 
     def drop(self, means: Means) -> Array:
         """How far the log likelihood is below that of a perfect fit."""

@@ -20,20 +20,24 @@ from imlib.problems.poisson_signal.highest_mode import Profile, maximise, nodes
 
 HALF = 0.5
 
-MOST_BIAS = 0.12
-"""The most `leftover_bias` at which r* is trusted. Table 3's data have about 0.02."""
+# In sigmas, from simulation. The data of Table 3 have about 0.02.
+_MOST_BIAS = 0.12
 
 
-def leftover_bias(data: Channels) -> Array:
-    """A rough measure, in sigmas, of the bias that r* leaves behind.
+def enough_counts(data: Channels) -> Mask:
+    """Which data sets have enough counts for r*.
 
     Each channel fits its own β and γ, which biases r by about 1/y for the count y that measures
     each. r* removes that term and leaves the next, of about 1/y². A long exposure t makes β matter
     less. The biases of K channels add up, while the standard error grows only as √K.
+
+    r* also overrates one or two signal counts over almost no background.
     """
-    each = 1 / ((data.off + 1) ** 2 * np.sqrt(1 + data.t)) + 1 / (data.calibration + 1) ** 2
-    present = data.present
-    return (each * present).sum(axis=0) / np.sqrt(present.sum(axis=0))
+    on, off, calibration, t, _ = data
+    each = 1 / ((off + 1) ** 2 * np.sqrt(1 + t)) + 1 / (calibration + 1) ** 2
+    bias = each.sum(axis=0, where=data.present) / np.sqrt(data.present.sum(axis=0))
+    least = np.where((off / t).sum(axis=0) < 0.2, 3, HALF)
+    return (bias < _MOST_BIAS) & (on.sum(axis=0) >= least)
 
 
 def flattered(data: Channels) -> Mask:
@@ -52,7 +56,7 @@ def root_tails(profile: Profile, regular: Mask, method: str) -> Tails:
 
 
 def _modified(profile: Profile, method: str) -> Tails:
-    data, (estimate, spread, *_) = profile
+    data, (estimate, spread, _, _) = profile
     present, on, lucky = data.present, data.on.sum(axis=0), flattered(data)
     share = HALF * present / present.sum(axis=0)
 

@@ -1,6 +1,6 @@
 """Maximise the profile likelihood of counting channels, which may have several modes."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,18 +24,16 @@ class Profile(NamedTuple):
     def roots(self, psi: Array, rows: Rows, method: str = "r") -> Array:
         """r for the data sets numbered `rows`; under it, log|q| if `method` has a q."""
 
-        def block(data: Channels, psi: Array, peak: Array) -> Array | list[Array]:
+        def block(data: Channels, psi: Array, peak: Array) -> Any:
             estimate, _, least, information = peak.T
             tilde = data.fit(psi)
             distance, fall = estimate - psi, data.drop(tilde) - least
-            if (fall < 1e-9).any():
-                # So near the top the difference is mostly rounding, and the slope's area is not.
-                area = np.abs(0.5 * distance * data.slope(tilde))
-                fall = np.where((fall < 1e-9) & (area < 1e-10), area, fall)
-            r = signed_root(distance, fall)
-            return (
-                r if method == "r" else [r, data.log_q(estimate, information, psi, tilde, method)]
-            )
+            # Very near the top that difference is mostly rounding, and the slope's area is not.
+            area = np.abs(0.5 * distance * data.slope(tilde))
+            r = signed_root(distance, np.where((fall < 1e-9) & (area < 1e-10), area, fall))
+            if method == "r":
+                return r
+            return [r, data.log_q(estimate, information, psi, tilde, method)]
 
         return self.data.apply(block, rows, psi, self.peak.T[rows])
 
@@ -72,6 +70,7 @@ def _describe(data: Channels, psi: Array) -> list[Array | Mask]:
     # Twice the drop is about χ² on the number of channels, or a little more for small counts.
     regular = drop < 0.65 * width + 3.5 * width**0.5 + 2
     regular &= (data.on.sum(axis=0) >= 3) & (data.calibration.sum(axis=0) >= 20)
+    regular &= psi > -data.u.min(axis=0)  # Below that, q can change sign at a positive ψ.
     vague = ((data.off < 3) & (data.t < 5)) | (data.calibration < 1)
     strained = np.abs(means.efficiency * data.u / data.calibration - 1) > 0.5
     regular &= ((vague | strained) & present).sum(axis=0) <= width / 100

@@ -5,10 +5,10 @@ are and however few their counts. Write it as Σ ay over all the counts. A Poiss
 mean between gamma variables of shapes y and y + 1, so W(ψ) is the chance that Σ aG is positive, for
 independent G of shapes y. Each tail gets one more count, at the coefficient that enlarges it most.
 
-That is exact when only two coefficients differ, as with equal channels at ψ = 0: it is then the
-conditional binomial test. Otherwise it is Fay and Feuer's (1997) device for a weighted sum of
-Poisson counts, whose caution is computed and not proved. Equal channels get equal weights, and so
-the answer from their summed counts.
+When the coefficients take only two values, as with equal channels at ψ = 0, that is the conditional
+binomial test. Otherwise it follows Fay and Feuer (1997) on weighted sums of Poisson counts, and its
+caution is simulated, not proved. Channels that look equal get equal weights, and so the answer from
+their summed counts.
 """
 
 import numpy as np
@@ -23,26 +23,30 @@ _LEAST_PRIOR = 4
 
 def pooled_estimate(data: Channels) -> list[Array]:
     """The ψ at which the weighted sum is 0, and a rough standard error."""
-    counts, weights = np.array(data[:3]), _weights(data)
+    counts, weights = np.subtract(data[:3], TINY), _weights(data)
     on, off, calibration = (counts * weights).sum(axis=1)
     # Each kind of count gets one more, so that zeros leave the error positive and finite.
     extra = weights.max(axis=1)
     variances, efficiency = (counts * weights**2).sum(axis=1) + extra**2, calibration + extra[2]
     variances[2] *= ((on - off) / efficiency) ** 2
-    return [(on - off) / calibration, np.sqrt(variances.sum(axis=0)) / efficiency]
+    return [
+        (on - off) / (calibration + TINY * extra[2]),
+        np.sqrt(variances.sum(axis=0)) / efficiency,
+    ]
 
 
 def pooled_tails(data: Channels, psi: Array) -> list[Array]:
     """The z-scores of P(T ≤ t) and P(T < t)."""
-    slopes, shapes = _weights(data), np.array(data[:3])
-    slopes[1] *= -1
-    slopes[2] *= -psi
-    extremes = slopes.max(axis=(0, 1)), slopes.min(axis=(0, 1))
-    # The saddlepoint needs a shape of 1, so a fractional total is one count of that much weight.
-    fraction = np.minimum(shapes.sum(axis=1, keepdims=True), 1)
-    slopes = np.vstack(slopes * fraction * (shapes > TINY))
-    shapes = np.vstack([*(shapes / fraction), np.ones(psi.shape)])
-    return [_gamma_sum_zscore(np.vstack([slopes, extra]), shapes) for extra in extremes]
+    counts, weights = np.array(data[:3]), _weights(data)
+    signs = np.array(np.broadcast_arrays(1, -1, -psi))[:, None]
+    extremes = [pick(signs * weights, axis=(0, 1)) for pick in (np.max, np.min)]
+    # The saddlepoint is poor at shapes below 1. So the fractions of each kind of count are merged
+    # into one gamma variable of shape 1 or more, with their mean and, if it can, their variance.
+    small, means = counts < 1, counts * weights
+    mean, variance = np.sum([means, means * weights], axis=2, where=small, keepdims=True)
+    merged = np.where(small, np.fmin(variance / mean, mean), weights)
+    shapes = np.vstack([*np.where(merged > 0, means / merged, 0), np.ones(psi.shape)])
+    return [_gamma_sum_zscore(np.vstack([*signs * merged, extra]), shapes) for extra in extremes]
 
 
 def _weights(data: Channels) -> Array:
@@ -90,24 +94,24 @@ def _gamma_sum_zscore(slopes: Array, shapes: Array) -> Array:
     s = log{(1 + λA)/(1 − λB)}, in which the equation is linear if a takes two values.
     """
     a = slopes / np.abs(slopes).max(axis=0)
-    top, bottom = a.max(axis=0).clip(0), (-a).max(axis=0).clip(0)
+    top, bottom = a.max(axis=0), -a.min(axis=0)
     terms = np.array([top - a, bottom + a, shapes * a.clip(0), shapes * (-a).clip(0)])
     # Dividing by the error puts the equation on the scale of a z-score.
     error = np.sqrt((shapes * a * a).sum(axis=0))
     size = terms[2:].sum(axis=1).max(axis=0) / error
 
     def imbalance(s: Array, rows: Rows) -> Array:
-        some = terms if rows.size == size.size else terms.take(rows, axis=-1)
+        some = terms.take(rows, axis=-1)
         gain, loss = (some[2:] / (some[0] + some[1] * np.exp(s))).sum(axis=1)
         return size[rows] * np.log(gain / loss)
 
     far = np.full(top.shape, 500.0)
     odds = np.exp(find_crossing(imbalance, 0 * far, 1 / error, -far, far))
     tilted = (terms[0] + terms[1] * odds) / (top + bottom * odds)  # 1 + λa
+    # This is r* again: q² is Σ yv².
     v = (tilted - 1) / tilted
     r = np.sign(odds - 1) * np.sqrt(2 * np.abs((shapes * (np.log(tilted) - v)).sum(axis=0)))
     correction = np.log((shapes * v * v).sum(axis=0) / (r * r)) / (2 * r)
     # At the centre that is 0/0, and its limit is a sixth of the skewness.
     limit = -(shapes * a * a * a).sum(axis=0) / (3 * error**3)
-    zscore = r + np.where(np.abs(v).max(axis=0) < 1e-5, limit, correction)
-    return np.where(top == 0, -np.inf, np.where(bottom == 0, np.inf, zscore))
+    return r + np.where(np.abs(v).max(axis=0) < 1e-5, limit, correction)

@@ -48,8 +48,8 @@ def trials(rng, batch):
     return np.array(rng.binomial(n, rng.beta(0.5, 0.5))), n
 
 
-def channels(rng, batch):
-    shape, size = (*batch, rng.choice([1, 2, 6])), 10 ** rng.uniform(-0.3, 1.5)
+def channels(rng, batch, sparsest=-0.3):
+    shape, size = (*batch, rng.choice([1, 2, 6])), 10 ** rng.uniform(sparsest, 1.5)
     return tuple(rng.poisson(mean, shape) for mean in (size * rng.uniform(1, 3), 3 * size, 15))
 
 
@@ -68,7 +68,9 @@ CASES = [
     *cases(imlib.gamma_mean, gamma, "im r rstar bootstrap profile_im"),
     *cases(imlib.uniform_location, uniform, "conditional unconditional"),
     *cases(imlib.poisson_ratio, two_counts, "exact r rstar", False),
-    *cases(imlib.poisson_signal, channels, "auto pooled rstar r rstar_bayes bootstrap", t=3, u=15),
+    *cases(imlib.poisson_signal, channels, "auto pooled rstar r rstar_bayes", t=3, u=15),
+    # Sparse resamples each need a scan, which is slow. test_poisson_signal.py has some.
+    *cases(imlib.poisson_signal, lambda *draw: channels(*draw, 0.8), "bootstrap", t=3, u=15),
     *cases(imlib.on_off, two_counts, "profile_im cls r rstar", False, t=2),
     *cases(imlib.binomial_proportion, trials, "exact score wald wald_plus_two r rstar", False),
 ]

@@ -10,7 +10,7 @@ from scipy.special import log_ndtr, ndtri_exp
 
 from imlib.core import checks
 from imlib.core.checks import Array
-from imlib.core.inference import Inference
+from imlib.core.inference import Inference, labelled
 from imlib.core.significance import Significance
 from imlib.core.space import Space
 from imlib.problems.on_off import closed_form_roots, exact_tails
@@ -37,6 +37,7 @@ _ZEROS = {
 }
 
 
+@labelled
 def on_off(
     on: ArrayLike,
     off: ArrayLike | None = None,
@@ -85,12 +86,12 @@ def on_off(
         on, off, t = checks.broadcast(
             on=on, off=_counts("off", off, method, exact), t=exposure("t", t)
         )
-        known, k = np.zeros(()), 1 / t
+        known, k = 0 * on, 1 / t
     else:  # A known background shifts ψ, and leaves a measured one that has no weight.
         on, known = checks.broadcast(
             on=on, background=checks.values("background", background, "count")
         )
-        off, k = np.ones(()), np.zeros(())
+        off, k = np.ones(()), 0 * on
     significance = Significance(
         partial(_zscores, method),
         (known.copy(), on.copy(), off.copy(), k),

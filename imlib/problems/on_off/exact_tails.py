@@ -44,7 +44,7 @@ def _least_root(psi: Array, first: Array, second: Array, k: Array) -> Array:
     found, gain = np.full(psi.shape, -np.inf), np.zeros(psi.shape)
     if (plain := (first > 0) & (second == 0)).any():
         found[plain] = _fewer_than(first[plain], psi[plain])
-    (rows,) = np.nonzero((first > 0) & (second > 0))
+    rows = np.flatnonzero((first > 0) & (second > 0))
     # Each z-score is nearly the likelihood root of a third of a count less, so start at its fit.
     mu = fitted_off(psi, first - 1 / 3, second - 1 / 3, k)[rows]
     for _ in range(_MAX_STEPS):

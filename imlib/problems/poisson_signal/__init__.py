@@ -11,7 +11,7 @@ from scipy.special import ndtri_exp
 
 from imlib.core import checks
 from imlib.core.checks import Array, Seed
-from imlib.core.inference import Inference
+from imlib.core.inference import Inference, labelled
 from imlib.core.search import Rows
 from imlib.core.significance import Significance
 from imlib.core.space import REAL, Space
@@ -40,7 +40,7 @@ _UNSOUND = (
 _HALVES = "The correction to r takes each background or efficiency count of 0 as ½."
 
 
-@np.errstate(all="ignore")
+@labelled
 def poisson_signal(
     on: ArrayLike,
     off: ArrayLike,
@@ -141,7 +141,7 @@ def poisson_signal(
     significance = Significance(
         tails,
         (everyone.reshape(shape),),  # type: ignore[arg-type]
-        np.where(endless, estimate * np.inf, estimate),
+        np.where(endless, np.copysign(np.inf, estimate), estimate),
         spread,
         space,
         start=np.where(endless, 0, estimate),

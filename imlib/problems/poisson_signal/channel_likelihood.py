@@ -41,6 +41,7 @@ class Channels(NamedTuple):
         """Some of the data sets."""
         return Channels(*(column.take(rows, axis=1) for column in self))
 
+    @np.errstate(all="ignore")
     def apply(self, function: Callable[..., Any], rows: Rows, *columns: Array) -> Any:
         """``function(channels, *columns)`` for the data sets `rows`, a block at a time."""
         parts = [
@@ -52,7 +53,7 @@ class Channels(NamedTuple):
     @property
     def present(self) -> Mask:
         """Which channels have any count, or all if none has. The others say nothing."""
-        present = (self.on > TINY) | (self.off > TINY) | (self.calibration > TINY)
+        present = self.on + self.off + self.calibration > 4 * TINY
         return present | ~present.any(axis=0)
 
     def fit(self, psi: Array) -> Means:
@@ -62,7 +63,7 @@ class Channels(NamedTuple):
         # Its count is shared between them. What is solved for is the ratio of their two totals.
         whole, part, rate, size = on, off, 1 / t, psi / u
         negative = psi < 0
-        if swap := bool(negative.any()):
+        if swap := negative.any():
             whole, part = np.where(negative, off, on), np.where(negative, on, off)
             rate, size = np.where(negative, t, rate), np.where(negative, -t * size, size)
         kept, rest = 1 / (1 + rate), 1 / (1 + size)
@@ -131,6 +132,6 @@ class Channels(NamedTuple):
             m, beta, gamma = (b * np.log(a / b) for a, b in zip(hat, tilde, strict=True))
             lead = (hat.efficiency * (m - beta - psi * gamma) / moved).sum(axis=0)
             lead *= np.sqrt(information) / expected
-        factors = np.where(self.present, factors, 1)
+        factors[~self.present] = 1
         lead *= np.sign(best - psi) * np.sign(factors).prod(axis=0)
         return np.log(lead) + np.log(np.abs(factors)).sum(axis=0)

@@ -55,10 +55,12 @@ def root_tails(profile: Profile, regular: Mask, method: str) -> Tails:
     return falling(tails, lambda rows: nodes(*profile.peak[:2, rows]), np.where(regular, 0, np.inf))
 
 
+@np.errstate(all="ignore")
 def _modified(profile: Profile, method: str) -> Tails:
-    data, (estimate, spread, _, _) = profile
-    present, on, lucky = data.present, data.on.sum(axis=0), flattered(data)
-    share = HALF * present / present.sum(axis=0)
+    data, (estimate, spread, *_) = profile
+    on, lucky = data.on.sum(axis=0), flattered(data)
+    half = HALF * data.present
+    share = half / data.present.sum(axis=0)
 
     # A signal mean can reach 0 only at a negative ψ. So while the estimate is clearly positive,
     # signal counts of 0 can stay, and below 0 the correction keeps the value that it has there.
@@ -68,7 +70,7 @@ def _modified(profile: Profile, method: str) -> Tails:
     far = np.minimum(estimate - 4 * spread, 0) if len(share) > 1 else -np.inf
     least = np.where(faint & ~changed, 0, far)
 
-    floors = np.array([share, HALF * present, HALF * present]) * changed
+    floors = np.array([share, half, half]) * changed
     raised = Profile(
         Channels._make([*np.maximum(data[:3], floors), *data[3:]]), profile.peak.copy()
     )

@@ -97,7 +97,8 @@ def _gamma_sum_zscore(slopes: Array, shapes: Array) -> Array:
     top, bottom = a.max(axis=0), -a.min(axis=0)
     terms = np.array([top - a, bottom + a, shapes * a.clip(0), shapes * (-a).clip(0)])
     # Dividing by the error puts the equation on the scale of a z-score.
-    error = np.sqrt((shapes * a * a).sum(axis=0))
+    squares = shapes * a * a
+    error = np.sqrt(squares.sum(axis=0))
     size = terms[2:].sum(axis=1).max(axis=0) / error
 
     def imbalance(s: Array, rows: Rows) -> Array:
@@ -113,5 +114,5 @@ def _gamma_sum_zscore(slopes: Array, shapes: Array) -> Array:
     r = np.sign(odds - 1) * np.sqrt(2 * np.abs((shapes * (np.log(tilted) - v)).sum(axis=0)))
     correction = np.log((shapes * v * v).sum(axis=0) / (r * r)) / (2 * r)
     # At the centre that is 0/0, and its limit is a sixth of the skewness.
-    limit = -(shapes * a * a * a).sum(axis=0) / (3 * error**3)
+    limit = -(squares * a).sum(axis=0) / (3 * error**3)
     return r + np.where(np.abs(v).max(axis=0) < 1e-5, limit, correction)

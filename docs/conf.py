@@ -37,7 +37,6 @@ default_role = "code"
 autodoc_default_options = {"members": True, "inherited-members": "BaseException, tuple, object"}
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"  # the docstrings give the types in words
-autodoc_preserve_defaults = True
 autosummary_generate = False
 napoleon_custom_sections = [("Attributes", "params_style")]  # allows several names on a line
 napoleon_use_rtype = False

@@ -68,7 +68,12 @@ MEANS = {
         lambda a, b: FRAME[1] * np.full(3, 1.0) * a,
         added,
     ],
-    "stack": [lambda a, b: stats.norm.cdf(X @ b) * a, lambda a, b: np.asarray(b) * 2],
+    "stack": [
+        lambda a, b: stats.norm.cdf(X @ b) * a,
+        lambda a, b: np.asarray(b) * 2,
+        lambda a, b: [a, b[0], b[2]],
+        lambda a, b: 1 / np.array([a, b[0], b[2]]),
+    ],
     "loop": [
         lambda a, b: math.exp(a) + b,
         lambda a, b: b if a > 0 else -b,

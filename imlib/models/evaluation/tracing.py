@@ -52,6 +52,8 @@ class Trace:
             places = order[np.searchsorted(values, array, sorter=order) % values.size]
             if (found := values[places] == array).any():
                 return self.apply(partial(_gather, places, found, array), [source]).slot
+        if self.escaped and array.shape[1:] == (self.size, 1):
+            array = array[..., 0].T  # It comes from a list of parameters, as in np.array([a, b]).
         returned = elementwise and self.escaped and array.ndim == 2 and len(array) == self.size
         self.arrays.append(array if returned and not self.rearranged else array[None])
         return len(self.arrays) - 1

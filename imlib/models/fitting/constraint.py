@@ -36,6 +36,9 @@ class Constraint:
         rates = (ahead - miss) / _FIRST_STEP
         enough = np.maximum(_ON_TARGET * np.abs(rates), 4 * EPS * np.abs(targets))
         allowed = np.maximum(_CLOSE_ENOUGH * np.abs(rates), 100 * enough)
+        # A start on the scale's own pole has an infinite rate, which must not excuse its miss.
+        scale = np.abs(targets - self.centre[aims]) + self.error[aims]
+        enough, allowed = np.fmin([enough, allowed], _FIRST_STEP * scale)
         for _ in range(_SECANT_STEPS):
             (rows,) = np.nonzero(np.abs(miss) > enough)
             if not rows.size:

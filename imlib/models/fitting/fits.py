@@ -74,7 +74,7 @@ class Fits:
 
     def distance(self, points: Array) -> Array:
         """How far each fit's own row of `points` lies from it, in standard errors."""
-        units = np.abs(self.frame).max(axis=2, keepdims=True) + 1e-300
+        units = np.abs(self.frame).max(axis=2, keepdims=True, initial=0) + 1e-300
         offsets = np.linalg.pinv(self.frame / units) @ ((points - self.point[:, None]).mT / units)
         return np.hypot.reduce(np.abs(offsets), axis=1)
 

@@ -110,7 +110,9 @@ class Climber:
             flat = step.flat
             if (tiny := step.defined & (step.gain < _NO_PROMISE)).any():
                 # On the way to infinity, steps promise nothing and yet stay long.
-                drifts = np.abs(step.move) > _DRIFT * np.abs(live.foothold_frame).max(axis=2)
+                drifts = np.abs(step.move) > _DRIFT * np.abs(live.foothold_frame).max(
+                    axis=2, initial=0
+                )
                 drifting = tiny & drifts.any(axis=1)
                 live.regular &= ~drifting
                 flat = flat | (drifting & (count > 2))
@@ -229,7 +231,7 @@ class Climber:
         fits.frame = columns
 
         # Parameters are rounded too, which matters if they are huge beside their standard errors.
-        units = np.abs(columns).max(axis=2)
+        units = np.abs(columns).max(axis=2, initial=0)
         grain = EPS * (np.abs(fits.point) / units).max(axis=1, where=units > 0, initial=0)
         noise = np.maximum(noise, np.minimum(grain, 1e-4))
         # One reading of the noise can be low by chance, so those from nearby are remembered.
@@ -250,7 +252,7 @@ class Climber:
 
     def _steps(self, fits: Fits) -> Array:
         """The step of each finite difference: short on a log scale, unless noise forbids."""
-        longest = _DIFFERENCE / self.likelihood.parameters.spans(fits.frame).max(axis=1)
+        longest = _DIFFERENCE / self.likelihood.parameters.spans(fits.frame).max(axis=1, initial=0)
         return np.minimum(step_size(fits.noise), np.maximum(longest, 100 * np.sqrt(fits.noise)))
 
     def _simulated(self, rows: Rows) -> Simulated | None:

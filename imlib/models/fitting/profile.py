@@ -23,7 +23,7 @@ CERTAIN = 7.0
 """If r gets this large, the tail at an infinite ψ is under 2e-12, and is taken to be 0."""
 
 _LEAP = 3.0  # In standard errors: a fit this near the estimate starts from there.
-_POLE = 1e6  # In standard errors: this far out, ψ is as good as at its pole.
+_POLE = 1e7  # In standard errors: this far out, ψ is as good as at its pole.
 _REIN = 2.0  # The largest standard error of a start, on a log or logit scale.
 _LINE = np.linspace(-8, 8, 65)  # Where a function is watched for turns, in standard errors.
 
@@ -210,7 +210,9 @@ class Profile:
         falls = np.diff(self._line[aims]) < 0
         winds = (falls[:, 1:] & falls[:, :-1]).any(axis=1, keepdims=True)
         crosses = np.diff(self._line[aims] > psi[:, None]) & winds
-        crosses[:, _LINE.size // 2] |= ~self.regular[aims]
+        crosses[np.arange(psi.size), _LINE.size // 2 - (psi < self.origin[aims])] |= ~self.regular[
+            aims
+        ]
         owners, places = np.nonzero(crosses)
         starts = self.guess((_LINE[places] + _LINE[places + 1]) / 2, aims[owners])
         return aligned(self.interest, starts) if owners.size else starts, owners
@@ -280,7 +282,7 @@ class Profile:
                 fits[rows], least[rows] = self.walk(aim, side).fit(psi[rows], lap=0)
             # What one walk misses, or reaches only over a summit, the other may reach by a pole.
             rows &= ~fits.level | (least**2 > 2 * (self.top.value - fits.value) + 1e-4)
-            if rows.any() and self.has_pole(aim) and self.walk(aim, -side).pole:
+            if rows.any() and self.may_have_pole[aim] and self.walk(aim, -side).has_pole(CERTAIN):
                 others, depths = self.walk(aim, -side).fit(psi[rows], lap=1)
                 better = others.level & ~(fits.level[rows] & (depths > least[rows]))
                 rows[rows] = better

@@ -99,7 +99,7 @@ class Walk:
             fits[again] = slow
         # Where r hardly changes between two stations, the first can stand in for a failed fit.
         depths = np.array(self.depths)
-        lost = reached & ~fits.level & (depths[outer] - depths[inner] < 0.01)
+        lost = reached & ~fits.level & (outer != self.pole) & (depths[outer] - depths[inner] < 0.01)
         fits[lost] = Fits.joined(self.stations)[inner[lost]]
         fits.regular &= ~lost
         return fits, depths[np.where(reached, inner, outer)]
@@ -164,8 +164,10 @@ class Walk:
 
     def _runs_on(self) -> bool:
         """Whether the last station stands for every ψ beyond it."""
-        psi = float(self.interest.space.from_search(np.asarray(self.psi[-1])))
-        at_bound = any(self.interest.space.warped) and abs(self.psi[-1]) > 575
+        space = self.interest.space
+        origin, psi = space.from_search(np.array([self.psi[0], self.psi[-1]]))
+        bound = space.high if self.side > 0 else space.low
+        at_bound = abs(bound - psi) < 1e-7 * abs(bound - origin)
         return self.flat or at_bound or abs(psi) > 1e250 or self.depths[-1] > UNDERFLOW
 
     def _depth(self, fit: Fits, psi: float) -> float:
@@ -196,6 +198,7 @@ class Walk:
             self._stride = min(self._stride * (growth if share == 1 else 0.1), self._longest)
         else:
             self._stride, self._setbacks = self._stride / 4, self._setbacks + 1
+            self.ended = self._setbacks > 3 and self.interest.function is None and self._runs_on()
         lapped = self.pole and self.side * (self.psi[-1] - self.psi[0]) > 0
         cornered = self._stride < _SHORTEST and not np.isnan(self.turn)
         stalled = (self.flat and self.interest.function) or cornered or self._setbacks > _SETBACKS
@@ -215,6 +218,9 @@ class Walk:
         )
         overshot = bool(fit.level[0] and falling and self._overshoots < _OVERSHOOTS)
         self._overshoots += overshot
+        # A function that has run out of digits, as a probability does near 1, can't be held fixed.
+        if self.interest.function:
+            clear &= abs(fit.rate[0]) > min(1e-9 * abs(psi), 1e-3 * self.profile.error[self.aim])
         onward = wraps or self.side * (psi - self.psi[-1]) > 0
         if not (fit.level[0] and clear and onward) or overshot:
             self.pole = pole
@@ -226,7 +232,7 @@ class Walk:
             self.flat = slope < _LEVEL  # What is left to lose is about the slope itself.
         else:
             still = abs(fit.value[0] - last.value[0]) < _LEVEL * (1 if fit.regular[0] else 10)
-            self.flat = still and self._stride > 20
+            self.flat = still and (self._stride > 20 or (self._setbacks > 0 and depth < 0.01))
         self.ended = self.flat or bool(self.pole and falling)  # That was the summit.
         self.stations.append(fit)
         self.psi.append(psi)
@@ -278,7 +284,9 @@ class Walk:
         psi = self.psi[-1] + self.side * distances
         if self.flat and not self.pole and profile.may_have_pole[self.aim]:
             psi = np.append(psi, self.psi[0] - self.side * distances[::-1])
-        fits = profile.best(profile.guess(0 * psi, np.full(psi.size, self.aim)), psi)
+        fits = profile.best(
+            profile.guess(np.sign(psi - self.psi[0]) / 8, np.full(psi.size, self.aim)), psi
+        )
         for row in np.flatnonzero(fits.level & (np.abs(fits.value - last.value) > 100 * _LEVEL))[
             :1
         ]:

@@ -1,5 +1,6 @@
 """Independent observations, some of which are known only to lie above `low` and up to `high`."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -26,15 +27,33 @@ class Censored(Independent):
         return np.where(exact, density, _log_between(family, arguments, record))
 
     def tangent_parts(self, around: Array, step: float) -> list[Part]:
-        """A censored observation counts as a Bernoulli trial: it fell between its limits."""
-        chances = self.each(
-            around, lambda family, given, at, _: _log_between(family, given, self.record[:, at])
-        )
-        # One that was certain to do so says nothing.
+        """A value censored on one side counts as a Bernoulli trial: it fell beyond its limit.
+
+        An interval's ends each move as an exact value would, so that a narrow one acts like that.
+        """
+
+        def read(term: Callable[..., Array], record: Array) -> Array:
+            return self.each(
+                around, lambda family, given, at, _: term(family, given, record[..., at])
+            )
+
+        chances, two_sided = read(_log_between, self.record), np.isfinite(self.record).all(axis=0)
+        # One that was certain to fall where it did says nothing.
         used = (self.weights > 0) & ~self.exact & (chances[0] < -1e-12)
-        weights = slopes(np.exp(chances), step).T[None]
+        kinds = [(used & ~two_sided, _log_odds, slopes(np.exp(chances), step).T[None])]
+        if (used & two_sided).any():
+            motions = [
+                side
+                * slopes(read(lambda family, *rest: family.call("cdf", *rest), end), step)
+                / np.exp(read(Family.log_density, end)[0])
+                for side, end in zip((1, -1), self.record, strict=True)
+            ]
+            kinds.append(
+                (used & two_sided, _end_slopes, np.nan_to_num(motions, posinf=0, neginf=0).mT)
+            )
         return super().tangent_parts(around, step) + [
-            Part(index, used[at], partial(_log_odds, self.record[:, at]), weights[:, at])
+            Part(index, which[at], partial(rises, self.record[:, at]), weights[:, at])
+            for which, rises, weights in kinds
             for index, at in enumerate(self.columns)
         ]
 
@@ -85,6 +104,12 @@ def _log_difference(larger: Array, smaller: Array) -> Array:
 def _log_odds(record: Array, family: Family, arguments: list[Any]) -> Array:
     log_chance = _log_between(family, arguments, record)
     return np.atleast_2d(log_chance - np.log(-np.expm1(log_chance)))[None]
+
+
+def _end_slopes(record: Array, family: Family, arguments: list[Any]) -> Array:
+    """How fast an interval's log chance rises as each end moves outwards."""
+    logs = family.log_density(arguments, record[:, None]) - _log_between(family, arguments, record)
+    return np.nan_to_num(np.exp(logs), posinf=0)
 
 
 def _limits(low: Array, high: Array, weights: Array, shares: Array) -> Array:

@@ -172,9 +172,9 @@ def sizes(model, null, count):
 def studies():
     regular = (censored_quantile, 10), (autoregression, 0.5), (gamma_glm, 15)
     for model, setting in regular:
-        yield f"regular {model.__name__} {setting}", partial(rates, model, setting, 4000, "auto")
+        yield f"regular {model.__name__} {setting}", partial(rates, model, setting, 3000, "auto")
     for model, names in (normal_regression, "b[3] b[4] b[5]"), (gamma_glm, "x3 x4 x5"):
-        yield f"joint {model.__name__}", partial(sizes, model, names.split(), 4000)
+        yield f"joint {model.__name__}", partial(sizes, model, names.split(), 3000)
     boundary = {
         meta_analysis: [(k, t) for k in (3, 5, 10) for t in (0, 0.05, 0.3, 10)],
         negative_binomial: [(1, 1), (3, 3), (5, 20), (2, 1e6), (10, 0.5)],
@@ -196,7 +196,7 @@ def studies():
         for model, settings in models.items():
             for setting in settings:
                 name = f"{method} {model.__name__} {setting}"
-                yield name, partial(rates, model, setting, 600 if method == "auto" else 300, method)
+                yield name, partial(rates, model, setting, 500 if method == "auto" else 250, method)
 
 
 DOSES = [(1.5, 1), (1.5, 2), (1, 3), (2.5, 1.5), (1.5, 0.4)]

@@ -52,10 +52,9 @@ RAW_TEX = r"""() => {
 
 def check_widths(page):
     page.evaluate(UNFOLD)
+    page.add_style_tag(content="* { transition: none !important }")  # or the sidebars slide
     for width in [390, 1280]:
         page.set_viewport_size({"width": width, "height": 800})
-        page.evaluate(SETTLE)
-        page.wait_for_function("!document.getAnimations().length")  # the sidebars slide
         page.evaluate(SETTLE)
         assert page.evaluate(CUT_OFF) == [], width
         assert page.evaluate("document.documentElement.scrollWidth") <= width

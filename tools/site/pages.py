@@ -82,8 +82,14 @@ def folded(cells: list[NotebookNode]) -> list[NotebookNode]:
 
 
 def search_entries(words: Iterable[str]) -> str:
-    """Index entries, which put a page first in the search for each of `words`."""
-    return "".join(f"```{{index}} ! {word}\n```\n" for word in words)
+    """Index entries, which put the next paragraph first in the search for each of `words`."""
+    entries = "".join(f"   ! {word}\n" for word in words)
+    return f"```{{eval-rst}}\n.. index::\n{entries}```" if entries else ""
+
+
+def under_title(text: str, *paragraphs: str) -> str:
+    title, _, rest = text.partition("\n")
+    return "\n\n".join([title, *paragraphs, rest])
 
 
 def section_names(source: Path) -> list[str]:
@@ -118,10 +124,8 @@ def notebook_page(source: Path, beside_page: Path) -> NotebookNode:
             cell.source = myst_anchors(cell.source)
         elif "alt" in cell.metadata:
             cell.metadata.mystnb = {"image": {"alt": cell.metadata.alt}}
-    title, _, rest = notebook.cells[0].source.partition("\n")
-    notebook.cells[0].source = "\n\n".join(
-        [search_entries(section_names(source)), title, offer, rest]
-    )
+    first = notebook.cells[0]
+    first.source = under_title(first.source, offer, search_entries(section_names(source)))
     notebook.cells = [*folded(notebook.cells), new_markdown_cell(reference_links(source))]
     return notebook
 
@@ -135,7 +139,7 @@ def adapt(app: Any, name: str, text: list[str]) -> None:
         if placeholder in text[0]:
             text[0] = text[0].replace(placeholder, fill())
     if name == "docs/methods":
-        text[0] = search_entries(METHOD_NAMES) + text[0]
+        text[0] = under_title(text[0], search_entries(METHOD_NAMES))
     text[0] = myst_anchors(text[0])
 
 

@@ -122,7 +122,9 @@ def simulations(rng):
 
     @np.errstate(all="ignore")
     def refits():
-        return simulated_roots(profile, sets, profile.anchor[[0] * len(sets)], profile.centre[0], 0.0)
+        return simulated_roots(
+            profile, sets, profile.anchor[[0] * len(sets)], profile.centre[0], 0.0
+        )
 
     def loop():
         for sample in sets[:5, 0, 0]:

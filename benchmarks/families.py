@@ -191,6 +191,7 @@ def judge(family, rng):
                 start=dict(zip(names, reference.positive * 1.0, strict=True)),
                 bounds=dict.fromkeys(np.array(names)[reference.positive].tolist(), (0, None)),
                 interest=names[index],
+                method="rstar",
             )
             ends = tuple(result.interval())
     except imlib.DataError:

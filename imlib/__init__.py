@@ -12,10 +12,10 @@ from imlib.core.summary import summary
 from imlib.core.table import Table
 from imlib.coverage.result import Coverage
 from imlib.coverage.study import coverage
+from imlib.models.answers import ModelInference
 from imlib.models.fit import fit, from_model
 from imlib.models.fitted import Fit
 from imlib.models.methods.joint_test import JointTest
-from imlib.models.answers import ModelInference
 from imlib.problems.binomial_proportion import binomial_proportion
 from imlib.problems.correlation import correlation, correlation_from_stats
 from imlib.problems.difference_of_means import difference_of_means, difference_of_means_from_stats

@@ -127,10 +127,8 @@ def supremum(
         peaks = values.copy()
         peaks[1:][values[1:] < values[:-1]] = peaks[:-1][values[:-1] < values[1:]] = -np.inf
         # The highest candidates are climbed too, since one peak may be two close together.
-        places, step = (
-            np.vstack(np.argsort([peaks, values], axis=1)[:, -_CLIMBS:], dtype=float),
-            0.5,
-        )
+        highest = np.argsort([peaks, values], axis=1)[:, -_CLIMBS:]
+        places, step = highest.reshape(-1, *highest.shape[2:]).astype(float), 0.5
         for _ in range(refinements):
             places = places.clip(step, count - 1 - step)
             left, middle, right = function(np.array([places - step, places, places + step]))

@@ -21,8 +21,10 @@ from imlib.core.significance import ALTERNATIVES, Significance
 from imlib.im.worst_case import WorstCaseInference
 from imlib.models.evaluation.batching import Batched
 from imlib.models.fitting.profile import Profile
+from imlib.models.methods.auto import Choice
 from imlib.models.methods.method import USUAL, Method
 from imlib.models.methods.modified_root import ModifiedRoot
+from imlib.models.methods.profile_im import ProfileIM
 
 if TYPE_CHECKING:
     from imlib.models.fitted import Fit
@@ -32,12 +34,40 @@ class Methods:
     """The method of each aim. Every question passes through here, and so gets the same verdict."""
 
     def __init__(
-        self, profile: Profile, parts: Sequence[tuple[Method, Rows]], functions: Sequence[Batched]
+        self, profile: Profile, choices: Sequence[Choice], functions: Sequence[Batched]
     ) -> None:
-        self.profile, self.parts, self.functions = profile, parts, functions
+        self.profile, self.choices, self.functions = profile, choices, functions
         self.names = np.empty(profile.aims.size, object)
-        for method, served in parts:
+        for method, served, _ in choices:
             self.names[served[served >= 0]] = method.name
+
+    def inference(self, **options: Any) -> "ModelInference":
+        """The result, given the options that every `ModelInference` has."""
+        profile, shape, space = (
+            self.profile,
+            self.profile.interest.shape,
+            self.profile.interest.space,
+        )
+        aims: Any = profile.aims.reshape(shape)
+        significance = ModelSignificance(
+            self.zscores,
+            (aims,),
+            space.from_search(profile.estimate).reshape(shape),
+            profile.error.reshape(shape),
+            space,
+            resolution=max(choice.method.resolution for choice in self.choices),
+            methods=self,
+        )
+        options["notes"] = [
+            (np.isin(aims, served), note) for _, served, note in self.choices if note
+        ]
+        if len(self.choices) > 1:
+            return ModelInference(significance, method="auto", guarantee="approximate", **options)
+        method = self.choices[0].method
+        options |= {"method": method.name, "guarantee": method.guarantee}
+        if isinstance(method, ProfileIM):
+            return SearchedInference(significance, locate=method.locate, **options)
+        return ModelInference(significance, **options)
 
     @np.errstate(all="ignore")
     def zscores(self, psi: Array, aims: Rows) -> tuple[Array, Array]:
@@ -62,7 +92,7 @@ class Methods:
     def _route(self, aims: Rows) -> Iterator[tuple[Method, Mask, Rows]]:
         for function in self.functions:
             function.require_unchanged()
-        for method, served in self.parts:
+        for method, served, _ in self.choices:
             (used,) = np.nonzero(served >= 0)
             method.require(used)
             places = np.full(self.profile.aims.size, -1)
@@ -148,7 +178,7 @@ class ModelInference(Inference):
     """
 
     def __init__(self, significance: Significance, fit: "Fit", profile: Profile, **options: Any):
-        super().__init__(significance, **options)
+        super().__init__(significance, labels=profile.interest.labels, **options)
         self._fit, self._profile = fit, profile
         names = (
             significance.methods.names
@@ -187,7 +217,7 @@ class ModelInference(Inference):
         if any(profile.top.value - rival.value < USUAL**2 / 2 for rival in profile.maximum.rivals):
             found.append("The likelihood has a second mode that fits almost as well.")
         if isinstance(self.significance, ModelSignificance) and not self.shape:
-            ((method, _),) = self.significance.methods.parts
+            method = self.significance.methods.choices[0].method
             if method.failures > 0.002:
                 found.append(
                     f"Up to {method.failures:.1%} of the simulated fits failed. They count against "

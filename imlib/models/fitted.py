@@ -1,7 +1,7 @@
 """Fit a model once, and ask it many questions."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,17 +11,24 @@ from imlib.core import checks
 from imlib.core.checks import Array, Seed
 from imlib.core.display import first_few, plain
 from imlib.core.table import Table
-from imlib.models.answers import Methods, ModelInference, ModelSignificance, SearchedInference
+from imlib.models.answers import Methods, ModelInference
 from imlib.models.evaluation.batching import Quantity
 from imlib.models.fitting.interest import Interest
 from imlib.models.fitting.maximum import around, maximise
 from imlib.models.fitting.profile import Profile
 from imlib.models.likelihood import Likelihood
 from imlib.models.methods import auto, closed_forms, joint_test
+from imlib.models.methods.auto import Choice
 from imlib.models.methods.first_order import Root
 from imlib.models.methods.joint_test import JointTest, Restriction
 from imlib.models.methods.method import Method
-from imlib.models.methods.modified_root import TURNING, ModifiedRoot, bayesian_q, frequentist_q
+from imlib.models.methods.modified_root import (
+    ADVICE,
+    TURNING,
+    ModifiedRoot,
+    bayesian_q,
+    frequentist_q,
+)
 from imlib.models.methods.profile_im import ProfileIM
 from imlib.models.methods.refits import Bootstrap
 
@@ -99,60 +106,31 @@ class Fit:
         for function in functions:
             function.confirm_at(around(likelihood, self._maximum.top))
         profile = Profile(likelihood, psi, self._maximum)
-        options: dict[str, Any] = {
-            "target": psi.name if name is None else str(name),
-            "labels": psi.labels,
-        }
-
+        result = partial(
+            ModelInference,
+            fit=self,
+            profile=profile,
+            target=psi.name if name is None else str(name),
+        )
         if method in ("auto", "exact") and (exact := closed_forms.exact(profile)):
-            return ModelInference(
-                exact, self, profile, method="exact", guarantee="exact", **options
-            )
+            return result(exact, method="exact", guarantee="exact")
         if method == "exact":
             raise ValueError(
                 "method 'exact' is for the variance, or a linear function of the coefficients, of "
                 "a normal linear model from statsmodels"
             )
         if method in ("wald", "rstar", "rstar_bayes") and not profile.regular.all():
-            advice = "The default, method='auto', gives an answer"
             checks.require(
-                False, f"{self._boundary or TURNING}, so {method!r} doesn't apply. {advice}"
+                False, f"{self._boundary or TURNING}, so {method!r} doesn't apply{ADVICE}"
             )
         if method == "wald":
-            wald = closed_forms.wald(profile)
-            return ModelInference(
-                wald, self, profile, method=method, guarantee="approximate", **options
-            )
+            return result(closed_forms.wald(profile), method=method, guarantee="approximate")
         if method == "auto":
-            parts = list(auto.choose(profile, n_resamples, rng))
+            choices = list(auto.choose(profile, n_resamples, rng))
         else:
-            parts = [(_named(profile, method, prior, n_resamples, rng), profile.aims, "")]
-        methods = Methods(
-            profile, [part[:2] for part in parts], [*likelihood.functions, *functions]
-        )
-        significance = ModelSignificance(
-            methods.zscores,
-            (profile.aims.reshape(psi.shape),),  # type: ignore[arg-type]
-            psi.space.from_search(profile.estimate).reshape(psi.shape),
-            profile.error.reshape(psi.shape),
-            psi.space,
-            resolution=max(part[0].resolution for part in parts),
-            methods=methods,
-        )
-        options["notes"] = [
-            (np.isin(profile.aims, served).reshape(psi.shape), note)
-            for _, served, note in parts
-            if note
-        ]
-        (first, *_), *others = parts
-        options |= (
-            {"method": "auto", "guarantee": "approximate"}
-            if others
-            else {"method": first.name, "guarantee": first.guarantee}
-        )
-        if isinstance(first, ProfileIM) and not others:
-            return SearchedInference(significance, self, profile, locate=first.locate, **options)
-        return ModelInference(significance, self, profile, **options)
+            choices = [Choice(_named(profile, method, prior, n_resamples, rng), profile.aims)]
+        methods = Methods(profile, choices, [*likelihood.functions, *functions])
+        return methods.inference(**result.keywords)
 
     @np.errstate(all="ignore")
     def table(self, level: float = 0.95, method: str = "auto") -> Table:
@@ -228,19 +206,15 @@ class Fit:
             )
         fixed: dict[int, float] = {}
         for name, value in null.items():
-            columns, label = (
-                known[checks.choice("each name in null", name, known)],
-                f"null[{name!r}]",
-            )
+            columns = known[checks.choice("each name in null", name, known)]
+            label = f"null[{name!r}]"
             space, value = parameters.spaces[columns.flat[0]], checks.values(label, value)
-            checks.require_values(
-                (value >= space.low) & (value <= space.high), label, value, "within its bounds"
-            )
+            inside = (value >= space.low) & (value <= space.high)
+            checks.require_values(inside, label, value, "within its bounds")
             if value.size > 1 and value.shape != columns.shape:
                 raise ValueError(f"{label} must be one number or have shape {columns.shape}")
-            fixed |= zip(
-                columns.ravel().tolist(), np.resize(value, columns.size).tolist(), strict=True
-            )
+            values = np.resize(value, columns.size).tolist()
+            fixed |= zip(columns.ravel().tolist(), values, strict=True)
         return fixed
 
     def _require(
@@ -253,17 +227,15 @@ class Fit:
 
     def _standard_errors(self, result: ModelInference) -> Array:
         """From the curvature of the profile. On the boundary, that is read from r itself."""
-        profile, df = result._profile, self._likelihood.residual_df
+        profile = result._profile
         if result.method == "exact":
-            return closed_forms.standard_error(profile) * np.sqrt(
-                1 + (profile.top.point.size - 1) / df
-            )
+            return np.ravel(result.significance.spread)
         if profile.regular.all():
             return closed_forms.standard_error(profile)
-        ends = Root(profile).solve(
-            np.repeat([0.1, -0.1], profile.aims.size), np.tile(profile.aims, 2)
-        )
-        low, high = profile.interest.space.from_search(ends).reshape(2, -1)
+        ends = [
+            Root(profile).solve(np.full(profile.aims.size, r), profile.aims) for r in (0.1, -0.1)
+        ]
+        low, high = profile.interest.space.from_search(np.array(ends))
         return np.where(np.isfinite(profile.estimate), (high - low) / 0.2, np.nan)
 
     @cached_property

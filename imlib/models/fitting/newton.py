@@ -264,9 +264,9 @@ class Climber:
         """A frame, the gradient and Hessian in it, the noise, and where all these exist."""
         frame, size = fits.frame, fits.frame.shape[2]
         refine = steps < 0 if refine is None else refine
-        given = fits.point, frame, steps, refine
+        expand, point = self.likelihood.expand, fits.point
         found, *more = (
-            self.likelihood.expand(*[array[some] for array in given], self._simulated(rows[some]))
+            expand(point[some], frame[some], steps[some], refine[some], self._simulated(rows[some]))
             for some in blocks(rows.size, size**3, 2**22)
         )
         if more:

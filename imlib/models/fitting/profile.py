@@ -24,6 +24,7 @@ CERTAIN = 7.0
 
 _LEAP = 3.0  # In standard errors: a fit this near the estimate starts from there.
 _POLE = 1e7  # In standard errors: this far out, ψ is as good as at its pole.
+_SLACK = 1e-4  # The error of a log likelihood on a plateau, where a fit stops short.
 _REIN = 2.0  # The largest standard error of a start, on a log or logit scale.
 _LINE = np.linspace(-8, 8, 65)  # Where a function is watched for turns, in standard errors.
 
@@ -210,9 +211,8 @@ class Profile:
         falls = np.diff(self._line[aims]) < 0
         winds = (falls[:, 1:] & falls[:, :-1]).any(axis=1, keepdims=True)
         crosses = np.diff(self._line[aims] > psi[:, None]) & winds
-        crosses[np.arange(psi.size), _LINE.size // 2 - (psi < self.origin[aims])] |= ~self.regular[
-            aims
-        ]
+        beside_anchor = _LINE.size // 2 - (psi < self.origin[aims])
+        crosses[np.arange(psi.size), beside_anchor] |= ~self.regular[aims]
         owners, places = np.nonzero(crosses)
         starts = self.guess((_LINE[places] + _LINE[places + 1]) / 2, aims[owners])
         return aligned(self.interest, starts) if owners.size else starts, owners
@@ -222,6 +222,7 @@ class Profile:
         return self._is_straight(self.anchor.point[fits.aim], fits.point, fits.aim)
 
     def __call__(self, psi: Array, aims: Rows) -> Profiled:
+        """The fit at each ψ: in one leap from the anchor if that works, or else from the walks."""
         offsets = (psi - self.centre[aims]) / self.error[aims]
         leap = self.regular[aims] & (np.abs(offsets) <= (math.inf if self._easy else _LEAP))
         leap &= np.isfinite(psi)
@@ -239,16 +240,15 @@ class Profile:
         for row in np.flatnonzero(~fits.level):
             fits[row], least[row] = self._beyond(aims[row], psi[row], least[row])
         drop = self.top.value - fits.value
-        sound = fits.level & (drop > -10 * margin(self.top) - 1e-4 * ~self.regular[aims])
-        size = np.where(
-            sound | (least == math.inf), np.fmax(np.sqrt(2 * np.maximum(drop, 0)), least), np.nan
-        )
+        # A fit that is higher than the supposed maximum has no root.
+        sound = fits.level & (drop > -10 * margin(self.top) - _SLACK * ~self.regular[aims])
+        size = np.fmax(np.sqrt(2 * np.maximum(drop, 0)), least)
+        size[~sound & (least < math.inf)] = np.nan
         root = np.copysign(size, self.centre[aims] - psi)
         # Very near the maximum the drop is all rounding error, and r is Wald's statistic.
-        near = (
-            self.regular[aims] & (np.abs(offsets) < 3 * self.top.noise ** (1 / 3)) & ~(size > 0.1)
-        )
-        return Profiled(np.where(near, -offsets, root), fits, own & (least**2 <= 2 * drop + 1e-4))
+        near = (np.abs(offsets) < 3 * self.top.noise ** (1 / 3)) & ~(size > 0.1)
+        root = np.where(self.regular[aims] & near, -offsets, root)
+        return Profiled(root, fits, own & (least**2 <= 2 * drop + _SLACK))
 
     @property
     def _easy(self) -> bool:
@@ -281,7 +281,7 @@ class Profile:
             if (rows := np.isfinite(psi) & (sides == side)).any():
                 fits[rows], least[rows] = self.walk(aim, side).fit(psi[rows], lap=0)
             # What one walk misses, or reaches only over a summit, the other may reach by a pole.
-            rows &= ~fits.level | (least**2 > 2 * (self.top.value - fits.value) + 1e-4)
+            rows &= ~fits.level | (least**2 > 2 * (self.top.value - fits.value) + _SLACK)
             if rows.any() and self.may_have_pole[aim] and self.walk(aim, -side).has_pole(CERTAIN):
                 others, depths = self.walk(aim, -side).fit(psi[rows], lap=1)
                 better = others.level & ~(fits.level[rows] & (depths > least[rows]))
@@ -296,16 +296,12 @@ class Profile:
             return self.guess(np.zeros(1), np.array([aim]))[0], math.inf
         last, past = walk.stations[-1][[0]], walk.side * (psi - walk.psi[-1]) > 0
         end = walk.end() if walk.ended else math.nan
-        if past and self.has_pole(
-            aim
-        ):  # The walks meet where the ratio is 0/0, and r is greatest there.
+        # Past a pole the two walks meet where the ratio is 0/0, and r is greatest there.
+        if past and self.has_pole(aim):
             return last[0], walk.depths[-1]
         attained = walk.flat or not np.isnan(walk.turn) or np.isinf(end)
-        if past and (
-            walk.depths[-1] > (CERTAIN if np.isnan(end) else UNDERFLOW)
-            or walk.side * (psi - end) > 0
-            or (psi == end and not attained)
-        ):
+        impossible = walk.side * (psi - end) > 0 or (psi == end and not attained)
+        if past and (impossible or walk.depths[-1] > (CERTAIN if np.isnan(end) else UNDERFLOW)):
             return last[0], math.inf
         last.level &= not np.isnan(end) and (past or psi == end)
         return last[0], max(walk.depths[-1], 0) if past else least

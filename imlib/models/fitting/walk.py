@@ -9,6 +9,7 @@ import numpy as np
 
 from imlib.core.checks import Array
 from imlib.models.fitting.fits import Fits
+from imlib.models.fitting.turns import SAMPLES, Course, course
 
 if TYPE_CHECKING:
     from imlib.models.fitting.profile import Profile
@@ -16,11 +17,13 @@ if TYPE_CHECKING:
 UNDERFLOW = 38.5
 """Beyond this root a tail probability is 0 in floating point."""
 
-_STATIONS, _SETBACKS, _OVERSHOOTS = 220, 16, 4
-_SAMPLES = 33  # The points at which a step is checked for a turn in ψ.
+_STATIONS = 220  # The most in one walk: enough to span every float.
+_SETBACKS = 16  # The failed steps after which a walk has stalled.
+_OVERSHOOTS = 4  # The steps that may be shortened to find a summit of r.
 _SHORTEST = 1e-4  # In standard errors: a walk comes this close to a turn.
 _LEVEL = 1e-6  # A smaller change in ℓ is none.
-_HUGE = 1e3  # ψ is at a pole if a close look multiplies it by more than this.
+_SLIGHT = 0.01  # A smaller change in r is no rise or fall.
+_LONG_WAY = 20.0  # In standard errors: ℓ must stay level over a step this long to be flat.
 
 
 class Walk:
@@ -83,15 +86,13 @@ class Walk:
         starts = Fits.joined([self.profile.start_from(self.stations[i]) for i in inner])
         fits, ends = starts[np.arange(psi.size)], Fits.joined(self.stations)[outer].restarted()
         # Start where ψ is nearest its target on the line between the two stations.
-        line = self.interest.along(starts.point, ends.point, self.aim, _SAMPLES)
-        share = np.nan_to_num(np.abs(line - psi[:, None]), nan=np.inf).argmin(axis=1) / (
-            _SAMPLES - 1
-        )
+        misses = np.abs(self.interest.along(starts.point, ends.point, self.aim, SAMPLES).T - psi)
+        share = np.nan_to_num(misses, nan=np.inf).argmin(axis=0) / (SAMPLES - 1)
         fits.point += share[:, None] * (ends.point - starts.point)
         fits.frame = np.where((share < 0.5)[:, None, None], starts.frame, ends.frame)
         if reached.any():
             fits[reached] = self.profile.climber.climb(fits[reached], psi[reached])
-        if (again := reached & ~fits.level).any():
+        if (again := reached & ~fits.level).any():  # Creep there in six steps.
             slow, origin = starts[again], self.interest(starts.point[again], self.aim)
             for left in np.linspace(5 / 6, 0, 6):
                 targets = psi[again] - left * (psi[again] - origin)
@@ -99,7 +100,8 @@ class Walk:
             fits[again] = slow
         # Where r hardly changes between two stations, the first can stand in for a failed fit.
         depths = np.array(self.depths)
-        lost = reached & ~fits.level & (outer != self.pole) & (depths[outer] - depths[inner] < 0.01)
+        level = (outer != self.pole) & (depths[outer] - depths[inner] < _SLIGHT)
+        lost = reached & ~fits.level & level
         fits[lost] = Fits.joined(self.stations)[inner[lost]]
         fits.regular &= ~lost
         return fits, depths[np.where(reached, inner, outer)]
@@ -122,11 +124,8 @@ class Walk:
 
         def at(index: int, share: float) -> float:
             if index + share not in seen:
-                psi = (
-                    self.psi[index - 1 + int(share)]
-                    if share in (0, 1)
-                    else self.between(index, share)
-                )
+                at_station = share in (0, 1)
+                psi = self.psi[index - 1 + int(share)] if at_station else self.between(index, share)
                 seen[index + share] = excess(np.array([psi]))
             # The crossing may come before the values of ψ that have no answer.
             found = float(np.nan_to_num(seen[index + share], nan=10).clip(-10, 10))
@@ -135,11 +134,8 @@ class Walk:
         for index in self:
             if at(index, 1) >= 0:
                 share = brentq(lambda share, i=index: at(i, share), 0, 1, xtol=precision / 10)
-                beyond = min(
-                    place
-                    for place in seen
-                    if place >= index + share and not seen[place] < -precision
-                )
+                passed = [place for place, found in seen.items() if not found < -precision]
+                beyond = min(place for place in passed if place >= index + share)
                 return math.nan if np.isnan(seen[beyond]) else float(self.between(index, share))
         return self.end()
 
@@ -150,6 +146,7 @@ class Walk:
             return self.side * math.inf
         end = self.turn
         if np.isnan(end) and self.interest.function is not None:
+            # A function such as a probability may settle on a limit, far along the path.
             start = self.profile.start_from(last)
             ahead = last.point + self.side * np.array([[3e2], [1e3]]) * start.frame[0, :, 0]
             near, far = space.from_search(self.interest(ahead, self.aim))
@@ -186,7 +183,7 @@ class Walk:
         both = np.column_stack([fit.point[0] - anchor.point[0], move])
         covered, span = parameters.spans(both[None])[0]
         move *= min(1, (4 if self._levelling else max(10, covered)) / (span + 1e-300))
-        share, wraps = self._onward_share(fit.point[0], move)
+        share, wraps, _ = self._course(fit.point, move)
         if wraps and self._longest == math.inf:
             # The profile is a closed curve, which long steps would leave.
             self._stride = self._longest = min(self._stride, max(self.depths[-1], 1)) / 4
@@ -194,7 +191,9 @@ class Walk:
         fit.point += share * move
         psi = self.interest(fit.point, self.aim)
         if share and self._arrive(self.profile.best(fit, psi), float(psi[0]), wraps):
-            growth = 1 if 0 < self._overshoots < _OVERSHOOTS else 3 if self._setbacks < 3 else 1.5
+            growth = 3 if self._setbacks < 3 else 1.5
+            if 0 < self._overshoots < _OVERSHOOTS:  # A summit is near.
+                growth = 1
             self._stride = min(self._stride * (growth if share == 1 else 0.1), self._longest)
         else:
             self._stride, self._setbacks = self._stride / 4, self._setbacks + 1
@@ -213,9 +212,8 @@ class Walk:
         # Far out on a plateau, a density can be rounding error alone.
         clear = fit.noise[0] < 1e-6 + 1e3 * self.profile.top.noise[0] or depth > 10
         # If r falls, shorter steps first find how high it rose.
-        falling = depth < reached - 0.01 or (
-            depth > 0.3 and self.side * fit.slope[0] / np.sign(fit.rate[0]) > 0.01
-        )
+        outward_slope = self.side * fit.slope[0] * np.sign(fit.rate[0])
+        falling = depth < reached - _SLIGHT or (depth > 0.3 and outward_slope > _SLIGHT)
         overshot = bool(fit.level[0] and falling and self._overshoots < _OVERSHOOTS)
         self._overshoots += overshot
         # A function that has run out of digits, as a probability does near 1, can't be held fixed.
@@ -232,7 +230,9 @@ class Walk:
             self.flat = slope < _LEVEL  # What is left to lose is about the slope itself.
         else:
             still = abs(fit.value[0] - last.value[0]) < _LEVEL * (1 if fit.regular[0] else 10)
-            self.flat = still and (self._stride > 20 or (self._setbacks > 0 and depth < 0.01))
+            self.flat = still and (
+                self._stride > _LONG_WAY or (self._setbacks > 0 and depth < _SLIGHT)
+            )
         self.ended = self.flat or bool(self.pole and falling)  # That was the summit.
         self.stations.append(fit)
         self.psi.append(psi)
@@ -241,36 +241,19 @@ class Walk:
             self.turn = math.nan
         return True
 
-    def _onward_share(self, point: Array, move: Array) -> tuple[float, bool]:
-        """How much of a move keeps ψ going the right way, and whether it passes a pole."""
+    def _course(self, point: Array, move: Array) -> Course:
+        """What ψ does along a move. A turn is noted, and a second pole stops the move."""
         if self.interest.function is None:
-            return 1, False
-        values, peak = self._peak(point, move)
-        if peak == _SAMPLES - 1:
-            return 1, False
-        before, share = (
-            abs(values[max(peak - 1, 0)]) + abs(self.psi[0]),
-            max(peak - 1, 0) / (_SAMPLES - 1),
-        )
-        if values[peak + 1] == values[peak]:  # ψ has stopped changing, to the last digit.
-            return share, False
-        single = np.count_nonzero(~(np.diff(values) > 0)) == 1
-        for _ in range(8):  # Each round looks 16 times more closely.
-            first, last = np.clip([peak - 1, peak + 1], 0, _SAMPLES - 1) / (_SAMPLES - 1)
-            point, move = point + first * move, (last - first) * move
-            values, peak = self._peak(point, move)
-        infinite = values[peak] > _HUGE * before
-        if infinite and values[min(peak + 1, _SAMPLES - 1)] < -_HUGE * before:
-            return (1, True) if single and not self.pole else (0, False)
-        self.turn = self.side * (math.inf if infinite else float(values[peak]))
-        return share, False
+            return Course(1)
 
-    def _peak(self, point: Array, move: Array) -> tuple[Array, int]:
-        """ψ along a move, signed so that it should rise, and the place where it first doesn't."""
-        (values,) = self.side * self.interest.along(
-            point[None], point[None] + move, self.aim, _SAMPLES
-        )
-        return values, int(np.append(np.diff(values) > 0, False).argmin())
+        def along(first: float, last: float) -> Array:
+            ends = point + first * move, point + last * move
+            return self.side * self.interest.along(*ends, self.aim, SAMPLES)[0]
+
+        found = course(along, self.psi[0])
+        if not np.isnan(found.turn):
+            self.turn = self.side * found.turn
+        return Course(0) if found.pole and self.pole else found
 
     def _jump(self) -> None:
         """Try values of ψ further on, from fresh starts, and go on from the first that differs.
@@ -284,12 +267,10 @@ class Walk:
         psi = self.psi[-1] + self.side * distances
         if self.flat and not self.pole and profile.may_have_pole[self.aim]:
             psi = np.append(psi, self.psi[0] - self.side * distances[::-1])
-        fits = profile.best(
-            profile.guess(np.sign(psi - self.psi[0]) / 8, np.full(psi.size, self.aim)), psi
-        )
-        for row in np.flatnonzero(fits.level & (np.abs(fits.value - last.value) > 100 * _LEVEL))[
-            :1
-        ]:
+        starts = profile.guess(np.sign(psi - self.psi[0]) / 8, np.full(psi.size, self.aim))
+        fits = profile.best(starts, psi)
+        if (differs := fits.level & (np.abs(fits.value - last.value) > 100 * _LEVEL)).any():
+            row = int(differs.argmax())
             self._overshoots = _OVERSHOOTS  # It can't take shorter steps, whatever r does.
             if self._arrive(fits[[row]], psi[row], row >= distances.size):
                 self._stride, self._setbacks, self._overshoots = 0.1, 0, 0

@@ -105,7 +105,7 @@ class JointNormal(Likelihood):
 def _cholesky(matrices: Array) -> Array:
     """Each matrix's factor, or NaN if it has none."""
     try:
-        return np.linalg.cholesky(matrices)
+        return np.asarray(np.linalg.cholesky(matrices), float)
     except np.linalg.LinAlgError:
         if len(matrices) == 1:
             return matrices * np.nan

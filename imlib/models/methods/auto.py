@@ -1,10 +1,11 @@
 """Choose the best method that applies, for each aim."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from imlib.core.checks import Seed
+from imlib.core.checks import Array, Seed
 from imlib.core.search import Rows
 from imlib.models.evaluation.derivatives import step_size
 from imlib.models.fitting.fits import Fits
@@ -25,17 +26,23 @@ _USUAL_WORK, _MOST_WORK = 1e8, 6e8  # In one search: about 3 and 20 seconds.
 _NO_CURVATURE = 1e-4  # As a share of the curvature at the anchor.
 
 
-def choose(
-    profile: Profile, n_resamples: int | None, rng: Seed
-) -> Iterator[tuple[Method, Rows, str]]:
-    """Each method that is needed, the aims that it serves, and a sentence on why.
+class Choice(NamedTuple):
+    """A method, the aims that it serves, and a sentence on why.
 
     The aims are listed in the order of the method's own profile, with −1 for one not served.
     """
+
+    method: Method
+    served: Rows
+    note: str = ""
+
+
+def choose(profile: Profile, n_resamples: int | None, rng: Seed) -> Iterator[Choice]:
+    """Each method that is needed."""
     likelihood, left = profile.likelihood, profile.aims
     cause = "the maximum is not regular"
     if profile.top.regular[0] and not likelihood.can_simulate:
-        yield Root(profile), left, "r* needs simulate, so this is plain r."
+        yield Choice(Root(profile), left, "r* needs simulate, so this is plain r.")
         return
     if (regular := _regular_part(profile)) is not None:
         part, aims = regular
@@ -45,19 +52,20 @@ def choose(
         cause = root.causes[sound.argmin()] or cause
         limit = "Other parameters are at infinity, and r* is that of the model in that limit."
         if sound.any():
-            yield root, np.where(sound, aims, -1), limit * (part is not profile)
+            yield Choice(root, np.where(sound, aims, -1), limit * (part is not profile))
     if not left.size:
         return
     aims = np.where(np.isin(profile.aims, left), profile.aims, -1)
-    if size := n_resamples if n_resamples and likelihood.can_simulate else affordable(likelihood):
-        yield ProfileIM(Root(profile), size, rng), aims, f"r* doesn't apply, since {cause}."
+    size = n_resamples or affordable(likelihood)
+    if size and likelihood.can_simulate:
+        yield Choice(ProfileIM(Root(profile), size, rng), aims, f"r* doesn't apply, since {cause}.")
     else:
         obstacle = "is too large to search" if likelihood.can_simulate else "has no simulate"
         note = (
             f"r* doesn't apply, since {cause}, and the model {obstacle}. So each tail is taken to "
             "be the likelihood ratio, which is usually too large."
         )
-        yield LikelihoodBound(Root(profile)), aims, note
+        yield Choice(LikelihoodBound(Root(profile)), aims, note)
 
 
 def affordable(likelihood: Likelihood) -> int:
@@ -79,28 +87,26 @@ def _regular_part(profile: Profile) -> tuple[Profile, Rows] | None:
     likelihood, top = profile.likelihood, profile.top
     if top.regular[0]:
         return profile, profile.aims
-    if not likelihood.unimodal:
+    if not likelihood.unimodal or likelihood.parameters.warped.any():
         return None
     frame, steps = profile.anchor.frame[:1], step_size(top.noise)
-    curvatures, axes = np.linalg.eigh(
-        -likelihood.expand(top.point, frame, steps, steps < 0, None).hessian[0]
-    )
+    (hessian,) = likelihood.expand(top.point, frame, steps, steps < 0, None).hessian
+    curvatures, axes = np.linalg.eigh(-hessian)
     flat, columns = curvatures < _NO_CURVATURE, frame[0] @ axes
-    points = np.repeat(top.point + columns[:, flat].T, profile.aims.size, axis=0)
-    moved = profile.interest(points, np.tile(profile.aims, flat.sum())).reshape(
-        -1, profile.aims.size
-    )
-    (aims,) = np.nonzero((np.abs(moved - profile.centre) < 1e-3 * profile.error).all(axis=0))
-    if flat.all() or not aims.size or likelihood.parameters.warped.any():
+    if flat.all() or not flat.any():
         return None
     limit = Climber(likelihood).climb(Fits.starting(top.point, columns[:, ~flat]))
+
+    def movement(directions: Array) -> Array:
+        """How far these columns can move each aim, in its standard errors."""
+        ends = [
+            profile.interest(np.tile(limit.point + way, (profile.aims.size, 1)), profile.aims)
+            for way in directions.T
+        ]
+        return np.abs(ends - profile.centre).max(axis=0) / profile.error
+
     # A function that has levelled off, such as a probability at 0, only seems to be left alone.
-    inside = np.repeat(limit.point + limit.frame[0].T, aims.size, axis=0)
-    spread = np.abs(
-        profile.interest(inside, np.tile(aims, len(limit.frame[0].T))).reshape(-1, aims.size)
-        - profile.centre[aims]
-    )
-    aims = aims[spread.max(axis=0) > 1e-2 * profile.error[aims]]
+    (aims,) = np.nonzero((movement(columns[:, flat]) < 1e-3) & (movement(limit.frame[0]) > 1e-2))
     if not (limit.regular[0] and aims.size):
         return None
     return Profile(likelihood, profile.interest.only(aims), Maximum(limit, [])), aims

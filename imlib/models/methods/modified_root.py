@@ -19,7 +19,7 @@ from imlib.models.likelihood import Likelihood, Phi
 from imlib.models.methods.first_order import LogQ, Root
 from imlib.models.methods.method import USUAL
 
-_ADVICE = ". The default, method='auto', gives an answer"
+ADVICE = ". The default, method='auto', gives an answer"
 TURNING = "the interest function turns at the estimate"
 POLE = (
     "the interest parameter passes through infinity at parameters that fit the data well, as a "
@@ -85,7 +85,7 @@ class ModifiedRoot(Root):
     def failure(self, aim: int) -> str:
         if self.hold:
             return super().failure(aim)
-        return f"{self.causes[aim] or self._cause(aim)}, so r* doesn't apply{_ADVICE}"
+        return f"{self.causes[aim] or self._cause(aim)}, so r* doesn't apply{ADVICE}"
 
     def held_beyond(self, aim: int) -> list[float]:
         """The values of ψ past which the correction is held, in tails of more than 10⁻⁷."""

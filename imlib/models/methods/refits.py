@@ -114,11 +114,9 @@ class Bootstrap(Calibrated):
         def one(z: float, side: int, aim: int) -> float:
             def zscore(psi: Array) -> Array:
                 # Past a pole the two tails change places.
-                upper = (side > 0) == (
-                    side * (psi[0] - self.profile.origin[aim]) >= 0
-                    or not self.profile.has_pole(aim, _POLE)
-                )
-                return self.zscores(psi, np.array([aim]))[0 if upper else 1]
+                behind = side * (psi[0] - self.profile.origin[aim]) < 0
+                lapped = behind and self.profile.has_pole(aim, _POLE)
+                return self.zscores(psi, np.array([aim]))[int((side > 0) == lapped)]
 
             return crossing(self.profile, zscore, aim, z * side, 2e-3)
 

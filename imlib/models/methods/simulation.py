@@ -48,8 +48,8 @@ class Simulation:
         if work(likelihood, self.size) > MAX_WORK:
             raise ValueError(
                 f"the model is too large to search with n_resamples={self.size:,}; the limit for "
-                f"it is {int(MAX_WORK / work(likelihood, 1)):,}. The default, method='auto', gives "
-                "an answer"
+                f"it is {int(MAX_WORK / work(likelihood, 1)):,}. Without n_resamples, the "
+                "default, method='auto', gives an answer"
             )
         self.seed = int(checks.generator(0 if rng is None else rng).integers(2**53))
 

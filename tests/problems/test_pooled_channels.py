@@ -83,6 +83,13 @@ def test_one_count_over_almost_no_background_is_not_overrated(off):
     assert poisson_signal(1, off, 50, t=1000, u=50).zscore(0) == pytest.approx(exact, abs=0.03)
 
 
+def test_a_zero_in_the_purest_channel_is_not_overrated():
+    # The first channel decides the answer, and sees nothing with a chance of exp(-1.9) = 0.15.
+    counts = [0, 60, 0], [440, 440_000, 1], [3000, 100, 3]
+    result = poisson_signal(*counts, t=[231, 7300, 7], u=94)
+    assert result.significance_function(0) > 0.1
+
+
 def test_equal_channels_give_the_answer_of_their_sums():
     counts = np.array([[0, 2, 1, 3], [1, 0, 0, 2], [9, 12, 8, 10]])
     apart, summed = (

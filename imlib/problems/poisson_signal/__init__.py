@@ -129,8 +129,7 @@ def poisson_signal(
             found[:, pool] = data.apply(pooled_tails, rows[pool], psi[pool])
         if not pool.all():
             found[:, ~pool] = roots(psi[~pool], fitted.searchsorted(rows[~pool]))
-        if none.any():
-            found[0, none] = data.apply(_chance_of_none, rows[none], psi[none], found[0, none])
+        found[0, none] = data.apply(_chance_of_none, rows[none], psi[none], found[0, none])
         return np.where(blind[rows], np.inf, found[0]), np.where(none, -np.inf, found[1])
 
     centre = np.empty((2, everyone.size))

@@ -22,10 +22,10 @@ def bootstrap_tails(profile: Profile, n_resamples: int, rng: Seed) -> Tails:
         one = profile.data.take(np.array([row]))
         one = Channels(*(column[one.present[:, 0]] for column in one))
         m, beta, gamma = one.fit(np.array([psi]))
-        means = np.array([m, beta * one.t, gamma * one.u])
-        counts = [_poisson(mean, rng.standard_normal(size)) for mean in means.flat]
-        on, off, calibration = np.maximum(counts, TINY).reshape(3, -1, size)
-        drawn = Channels(*np.broadcast_arrays(on, off, calibration, one.t, one.u))
+        means = np.ravel([m, beta * one.t, gamma * one.u])
+        counts = [_poisson(mean, rng.standard_normal(size)) for mean in means]
+        layers = np.maximum(counts, TINY).reshape(3, -1, size)
+        drawn = Channels(*np.broadcast_arrays(*layers, one.t, one.u))
         return maximise(drawn)[0].roots(np.full(size, psi), np.arange(size))
 
     width, count = profile.data.on.shape

@@ -31,13 +31,15 @@ def enough_counts(data: Channels) -> Mask:
     each. r* removes that term and leaves the next, of about 1/y². A long exposure t makes β matter
     less. The biases of K channels add up, while the standard error grows only as √K.
 
-    r* also overrates one or two signal counts over almost no background.
+    r* also makes too much of one or two signal counts over almost no background, and of a lack of
+    signal counts in the purest channels, which decide the answer when ψ is small.
     """
-    on, off, calibration, t, _ = data
-    each = 1 / ((off + 1) ** 2 * np.sqrt(1 + t)) + 1 / (calibration + 1) ** 2
-    bias = each.sum(axis=0, where=data.present) / np.sqrt(data.present.sum(axis=0))
-    least = np.where((off / t).sum(axis=0) < 0.2, 3, HALF)
-    return (bias < _MOST_BIAS) & (on.sum(axis=0) >= least)
+    on, off, calibration, t, u = data
+    each = 1 / ((off + 1) ** 2 * (1 + t) ** 0.5) + 1 / (calibration + 1) ** 2
+    bias = each.sum(axis=0, where=data.present) / data.present.sum(axis=0) ** 0.5
+    least = np.where((off / t).sum(axis=0) < 0.2, 3, 1)
+    purity = calibration * t / (u * (off + 1))
+    return (bias < _MOST_BIAS) & ((on * purity).sum(axis=0) >= least * purity.max(axis=0))
 
 
 def flattered(data: Channels) -> Mask:
@@ -72,7 +74,7 @@ def _modified(profile: Profile, method: str) -> Tails:
 
     floors = np.array([share, half, half]) * changed
     raised = Profile(
-        Channels._make([*np.maximum(data[:3], floors), *data[3:]]), profile.peak.copy()
+        Channels._make([*np.maximum(data[:3], floors), data.t, data.u]), profile.peak.copy()
     )
     raised.peak[:, changed] = maximise(raised.data.take(np.flatnonzero(changed)))[0].peak
     roots, (centre, spread, _, information) = partial(raised.roots, method=method), raised.peak

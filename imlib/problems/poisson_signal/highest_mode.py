@@ -99,11 +99,12 @@ def _scoring_step(data: Channels, psi: Array) -> Array:
 def _scan(data: Channels, found: Array, spread: Array) -> Array:
     """The highest of the modes that lie between the `nodes` about a mode already `found`."""
     grid, rows = nodes(found, spread), np.arange(found.size)
-    rising = data.apply(_scoring_step, np.tile(rows, len(grid)), grid.ravel()) > 0
-    rising = rising.reshape(grid.shape)
+    rising = (
+        data.apply(_scoring_step, np.tile(rows, len(grid)), grid.ravel()).reshape(grid.shape) > 0
+    )
     rising[0], rising[-1] = True, False  # A profile that rises to an end has a mode there.
     cell, owner = np.nonzero(rising[:-1] & ~rising[1:])
     low, high = grid[cell, owner], grid[cell + 1, owner]
     modes = _climb(data.take(owner), low, spread[owner], low, high)
     order = np.lexsort((data.apply(_describe, owner, modes)[0], owner))
-    return modes[order[np.searchsorted(owner[order], rows)]]
+    return modes[order[owner[order].searchsorted(rows)]]

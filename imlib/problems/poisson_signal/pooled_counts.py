@@ -45,7 +45,7 @@ def pooled_tails(data: Channels, psi: Array) -> list[Array]:
     small, means = counts < 1, counts * weights
     mean, variance = np.sum([means, means * weights], axis=2, where=small, keepdims=True)
     merged = np.where(small, np.fmin(variance / mean, mean), weights)
-    shapes = np.vstack([*np.where(merged > 0, means / merged, 0), np.ones(psi.shape)])
+    shapes = np.vstack([*np.where(merged > 0, means / merged, 0), np.ones_like(psi)])
     return [_gamma_sum_zscore(np.vstack([*signs * merged, extra]), shapes) for extra in extremes]
 
 
@@ -98,7 +98,7 @@ def _gamma_sum_zscore(slopes: Array, shapes: Array) -> Array:
     terms = np.array([top - a, bottom + a, shapes * a.clip(0), shapes * (-a).clip(0)])
     # Dividing by the error puts the equation on the scale of a z-score.
     squares = shapes * a * a
-    error = np.sqrt(squares.sum(axis=0))
+    error = squares.sum(axis=0) ** 0.5
     size = terms[2:].sum(axis=1).max(axis=0) / error
 
     def imbalance(s: Array, rows: Rows) -> Array:
@@ -106,7 +106,7 @@ def _gamma_sum_zscore(slopes: Array, shapes: Array) -> Array:
         gain, loss = (some[2:] / (some[0] + some[1] * np.exp(s))).sum(axis=1)
         return size[rows] * np.log(gain / loss)
 
-    far = np.full(top.shape, 500.0)
+    far = np.full_like(top, 500)
     odds = np.exp(find_crossing(imbalance, 0 * far, 1 / error, -far, far))
     tilted = (terms[0] + terms[1] * odds) / (top + bottom * odds)  # 1 + λa
     # This is r* again: q² is Σ yv².

@@ -150,8 +150,8 @@ claim("The IM stays at or above the line.", im > level - slack[0])
 # | [Your own model](beyond/your_own_model.ipynb) | $r^*$ for any SciPy model, on three real data sets |
 # | [Fit once, ask many questions](beyond/regression.ipynb) | a statsmodels regression: its table, odds ratios, a band and joint tests |
 # | [Censored and dependent data](beyond/censored_and_dependent.ipynb) | survival times, a time series, and a likelihood of your own |
-# | [A valid IM for any model](beyond/valid_for_any_model.ipynb) | the worst case over a nuisance parameter, for a meta-analysis and a zero cell |
 # | [Sharper intervals](beyond/sharper_intervals.ipynb) | the paper's guarantee with the talk's efficiency |
+# | [A valid IM for any model](beyond/valid_for_any_model.ipynb) | the worst case over a nuisance parameter, for a meta-analysis and a zero cell |
 # | [Marginalise or profile?](beyond/marginalise_or_profile.ipynb) | every method side by side, and which to use when |
 # | [False confidence](beyond/false_confidence.ipynb) | worse data that make a satellite look safer |
 # | [A counting experiment](beyond/counting_experiment.ipynb) | a discovery, an upper limit and their coverage |

@@ -13,7 +13,7 @@
 
 # %% tags=["parameters"]
 seed = 1
-level = 0.95  # of every interval; at most 0.995
+level = 0.95  # of every interval
 follow_up = 100  # weeks for which each patient is followed; from 40 to 150
 n_samples = 48  # how many of the 48 hormone samples to use; at least 25
 n_resamples = 4_000  # simulated series, and simulated studies

@@ -689,5 +689,5 @@ print("paper's IM:   ", paper)
 # [Jensen 1986](../bibliography.ipynb#Jensen-1986) treats the conditional test for a
 # gamma mean.
 #
-# Next: [marginalise or profile?](marginalise_or_profile.ipynb), where every method
+# Next: [a valid IM for any model](valid_for_any_model.ipynb). After that, every method
 # meets the others.

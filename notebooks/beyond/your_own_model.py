@@ -15,7 +15,7 @@
 
 # %% tags=["parameters"]
 seed = 1
-level = 0.95  # of every interval and upper limit; at most 0.995
+level = 0.95  # of every interval and upper limit
 n_records = 15  # simulated sea-level records, each fitted afresh; at least 5
 years = 6  # the length of each record; at least 4
 n_samples = 5_000  # simulated gamma samples of each size

@@ -111,7 +111,8 @@ claim("It is centred above the data's length.", by_hand.mean() > np.linalg.norm(
 #   $\Psi_x(w)$ lacks this inverse.)
 # - **Predict** $W$ with the default random set, an interval about ½.
 # - **Combine.**
-#   $\mathsf{pl}(\psi) = 1 - \lvert 2F_{n,\psi}(\lVert x\rVert^2) - 1\rvert$.
+#   $\mathsf{pl}(\psi) = 1 - \lvert 2F_{n,\psi}(\lVert x\rVert^2) - 1\rvert$, the chance that
+#   the random set reaches the $w$ that $\psi$ needs.
 
 # %%
 psi = np.linspace(0.5, 2 * truth, 20)
@@ -129,7 +130,8 @@ claim("The IM's region holds the truth.", truth in result.interval(level))
 
 # %% [markdown]
 # The region, where the plausibility exceeds $\alpha = 1 - \text{level}$, is in the
-# right place.
+# right place. $F_{n,\psi}(\lVert x\rVert^2)$ falls as $\psi$ grows, so the region's ends
+# are where it equals $1 - \alpha/2$ and $\alpha/2$. An end with no such $\psi$ is 0.
 #
 # ### When the data are too short
 #
@@ -341,7 +343,9 @@ for row in rows:
 #
 # `table1` runs the same experiment at the paper's 95%. It also does without simulation.
 # Either interval holds $\psi$ exactly when $\lVert x\rVert$ lies between two numbers,
-# so its coverage is a difference of two noncentral $\chi^2$ probabilities.
+# so its coverage is a difference of two noncentral $\chi^2$ probabilities. They are the
+# values of $\lVert x\rVert$ at which the interval's upper end, and then its lower end,
+# equals $\psi$.
 
 # %%
 table = imlib.studies.table1(n_resamples, seed)

@@ -158,7 +158,7 @@ print(f"for the rats, κ = {kappa(v2, n):.4f}")
 # an estimate it has heavier tails, just as a $t$ statistic does. Indeed, as
 # $\alpha \to \infty$ the data become normal and $Z_1$ *becomes* the $t$ statistic.
 #
-# One precaution is needed. With a tiny shape, $e^{V_1}$ can underflow to 0 while $F$ is
+# The left tail needs care. With a tiny shape, $e^{V_1}$ can underflow to 0 while $F$ is
 # still far from 0. Near 0, $F_a(x)$ is $x^a/\Gamma(a + 1)$, so there we work through
 # $\log x$.
 
@@ -230,7 +230,9 @@ for upper, lower in plain.values():
 # coin. But a gamma sample's mean falls short of $\psi$ more often than not, so more
 # than half of these accidents land in the left tail. The lower limit gains more than
 # the upper one loses, so a count of two-sided misses would have hidden the fault. The
-# paper's Definition 5 asks for a bound on each side.
+# paper's Definition 5 asks for a bound on each side: one variable is *fatter* than
+# another if it puts at least as much probability in every tail, left and right. Its
+# Theorem 5, [met before](6_behrens_fisher.ipynb), says that such a bound keeps an IM valid.
 #
 # ## The repair
 #
@@ -275,12 +277,19 @@ def bound(z, n):
 # %% [markdown]
 # For the rats, $V_1 = \log(\bar x/\psi)$. The interval is the set of $\psi$ that keep
 # $Z_1$ within the central part of $Z_1^\star$. So we take the two quantiles of the
-# bound, and undo each step of $Z_1$.
+# bound, and undo each step of $Z_1$. With $G$ the bound's distribution function, $z$
+# each of its quantiles and $a = n\kappa^\star$, the plausibility and the ends are
+#
+# $$\mathsf{pl}(\psi) = 1 - \lvert 2G(Z_1) - 1\rvert, \qquad \psi = \frac{\bar x\,a}{F_a^{-1}\{\Phi(z)\}}.$$
+#
+# At $n = 2$ the upper $z$ is so large that $\Phi(z)$ rounds to 1, so for that end we
+# invert the upper tail instead.
 
 # %%
 z_ends = stats.t.isf(tail, n - 1) * np.array([1, -c(n)])
 a = n * kappa_star(v2, n)
-by_hand = mean * a / stats.gamma.ppf(stats.norm.cdf(z_ends), a)
+beyond = stats.norm.sf(abs(z_ends))
+by_hand = mean * a / np.array([stats.gamma.isf(beyond[0], a), stats.gamma.ppf(beyond[1], a)])
 print(f"κ* = {a / n:.4f}, c = {c(n):.5f}, interval {by_hand.round(2)}")
 
 # %%

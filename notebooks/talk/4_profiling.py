@@ -379,7 +379,8 @@ def ell(theta):
 # **The two fits.** For a fixed mean, the best shape solves
 # $\log\lambda - \operatorname{digamma}(\lambda) = \bar y/\psi - 1 - \overline{\log(y/\psi)}$,
 # where a bar is an average. The overall maximum has $\hat\psi = \bar y$. In another
-# model, maximise $\ell$ numerically, to many digits.
+# model, maximise $\ell$ numerically to about eight digits, as `optimize.minimize` does
+# with Nelder and Mead's method and tight tolerances.
 
 
 # %%
@@ -448,7 +449,11 @@ def phi(theta):
 # column for each parameter and $\psi$ first. The top matrix is
 # $\varphi_\theta(\tilde\theta)$ with its first column replaced by the step. And
 # $j_{\lambda\lambda}$ is $j$ without its first row and column. Give $q$ the sign of
-# $r$. If $\varphi(\theta) = \theta$, this is the $q$ of a linear family.
+# $r$, which comes to taking the size of $q/r$. If $\varphi(\theta) = \theta$, this is
+# the $q$ of a linear family.
+#
+# If the quantity of interest is a function of the parameters, such as a median, first
+# rewrite the model so that it is one of them. The choice of the others changes nothing.
 
 # %%
 det, j_hat = np.linalg.det, information(hat)
@@ -472,7 +477,7 @@ def both_roots(psi):
 # %%
 r, rstar = both_roots(100)
 print(f"r = {r:.4f}, q = {q_at(tilde):.4f}, r* = {rstar:.4f}")
-print(f"The p-value against a larger mean is {stats.norm.sf(rstar):.4f}")
+print(f"The p-value of 100, if the alternative is larger, is {stats.norm.sf(rstar):.4f}")
 
 # %% [markdown]
 # For the gamma, the same steps can be done on paper. The slope of a log density is
@@ -491,8 +496,9 @@ print(f"q = {on_paper:.4f}")
 # %% [markdown]
 # **The interval.** Its ends are where $r^*$ equals $\pm z$, the normal quantiles. We
 # search on each side of the estimate, and keep clear of the estimate itself: there the
-# formula is $0/0$, and nearby it loses its digits. The limit is finite, and imlib
-# passes through it by interpolating the correction $r^* - r$.
+# formula is $0/0$, and nearby it loses its digits. A tenth of a standard error is far
+# enough. The limit is finite, and imlib passes through it by computing the correction
+# $r^* - r$ at two points on each side, and reading it off the cubic through those four.
 
 
 # %%

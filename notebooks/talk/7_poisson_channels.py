@@ -104,8 +104,9 @@ def loglik(theta, data):
 # $$y_3\zeta^2 - \{(y_1 + y_2)c - (y_1 + y_3)\psi\}\,\zeta - y_2\psi c = 0, \qquad \gamma = \frac{y_1 + y_2 + y_3}{\psi + u + (1 + t)\zeta}.$$
 #
 # The larger root is the one that keeps every mean positive. That is all that the fit
-# demands, so $\psi$ may be somewhat negative. A real signal can't be, but allowing it
-# keeps the estimate off a boundary, where the theory would fail.
+# demands, so $\psi$ may be negative; our search goes down almost to $-u$. A real signal
+# can't be negative, but allowing it keeps the estimate off a boundary, where the theory
+# would fail.
 
 
 # %%
@@ -211,7 +212,8 @@ def phi_slopes(theta, V, data):
 
 
 # %% [markdown]
-# Now $q$ is the same formula as for the rats. Bars are determinants. The top matrix is
+# Now $q$ is the formula of [the profiling notebook](4_profiling.ipynb), as it stands.
+# Bars are determinants. The top matrix is
 # $\varphi_\theta(\tilde\theta)$ with its first column replaced, and
 # $j_{\lambda\lambda}$ is $j$ without its first row and column.
 #
@@ -278,6 +280,9 @@ def q_bayes(hat, tilde, data):
 
 # %% [markdown]
 # ## All three roots
+#
+# Each $q$ has the sign of $r$, so we take the size of their ratio. At the estimate the
+# correction is $0/0$, and we keep clear of it.
 
 
 # %%
@@ -305,7 +310,7 @@ print("imlib:  ", np.array([result.zscore(10) for result in results.values()]))
 # %%
 limits = {m: result.interval(level, "less").high for m, result in results.items()}
 for method, limit in limits.items():
-    print(f"{method:>11}: upper limit {limit:.1f}")
+    print(f"{method:>11}: {level:.0%} upper limit {limit:.1f}")
 
 # %% alt="The three significance functions for one channel, on a log scale. They fall together, with r the lowest and r* the highest."
 psi = np.linspace(0, 1.6 * limits["rstar"], 200)
@@ -376,7 +381,7 @@ claim("imlib's ten-channel roots are those by hand.", np.allclose(ours, by_hand,
 # So we need no limits at all, only each root at $\psi = 2$. If a root is standard
 # normal, its limits cover at every level. This is the whole experiment. It calls imlib
 # in place of `three_roots`, because imlib takes all the data sets at once, one in each
-# row.
+# row, and allows for the [counts of zero](#counts-of-zero) that we come to below.
 
 
 # %%

@@ -73,7 +73,8 @@ test-oldest test-newest: test-%: build/%.txt
 # Matplotlib 3.9 calls names that pyparsing has since deprecated, and warnings are errors.
 build/oldest.txt: pyproject.toml Makefile
 	@mkdir -p build
-	{ grep -oE '[a-z-]+>=[0-9.]+' $< | sed 's/>=/==/'; echo 'pyparsing<3.3'; } > $@
+	sed '/^\[tool/q' $< | grep -oE '[a-z-]+>=[0-9.]+' | sed 's/>=/==/' > $@
+	echo 'pyparsing<3.3' >> $@
 
 build/newest.txt:
 	@mkdir -p build

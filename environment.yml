@@ -25,7 +25,7 @@ dependencies:
   - statsmodels>=0.14.4
   # make test
   - hypothesis>=6.112
-  - jupyter_server>=2.14
+  - jupyter_server>=2.15
   - mpmath>=1.3
   - mypy>=1.14
   - nbval>=0.11

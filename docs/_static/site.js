@@ -66,7 +66,7 @@ function reflow(table) {
   table.classList.add("stacked");
   for (const cell of cells) {
     const heading = headings(table).length > 1 && headings(table)[cell.cellIndex];
-    if (heading && !cell.querySelector(".column")) {
+    if (heading && cell.textContent.trim() && !cell.querySelector(".column")) {
       cell.prepend(make("span", { className: "column", innerHTML: heading.innerHTML }));
     }
   }
@@ -86,6 +86,9 @@ article.querySelectorAll(".sliders").forEach(addSliders);
   .forEach(addCsvLink);
 for (const cell of article.querySelectorAll("td")) {
   cell.classList.toggle("numeric", /^[^a-z]{1,24}$|^\S+\de[-+]\d+$/i.test(cell.textContent));
+}
+for (const printed of article.querySelectorAll(".cell_output pre, pre .go")) {
+  if (/\S {2}/.test(printed.textContent)) printed.closest("pre").classList.add("columns");
 }
 for (const image of article.querySelectorAll("img")) image.tabIndex = 0;
 article.addEventListener("click", ({ target }) => target.matches("img") && enlarge(target));

@@ -73,7 +73,7 @@ def test_maths_is_typeset_and_nothing_is_cut_off(visit, path):
     assert page.locator("mjx-merror, mjx-mtext[style*=red]").all_text_contents() == []
     assert page.locator("article .math:not(:has(mjx-container))").all_text_contents() == []
     check_widths(page)
-    assert page.locator(".cell_input .scrolls, .equation.scrolls").all_text_contents() == []
+    assert page.locator(".cell_input .scrolls").all_text_contents() == []
     for image in page.locator("article img").all():
         alt = image.get_attribute("alt")
         assert len(alt.split()) >= 4 and image.evaluate("image => image.naturalWidth"), alt

@@ -196,7 +196,7 @@ def studies():
         for model, settings in models.items():
             for setting in settings:
                 name = f"{method} {model.__name__} {setting}"
-                yield name, partial(rates, model, setting, 500 if method == "auto" else 250, method)
+                yield name, partial(rates, model, setting, 400 if method == "auto" else 200, method)
 
 
 DOSES = [(1.5, 1), (1.5, 2), (1, 3), (2.5, 1.5), (1.5, 0.4)]

@@ -44,6 +44,9 @@ def nearby(climber: Climber, fits: Fits, targets: Array | None, depth: Array) ->
     starts = fits.restarted()
     starts.value = fits.value
     probes, shares = _probe(climber, starts, targets)
+    # A fit on a plateau has been there already.
+    drift = (fits.point - starts.point) * climber.likelihood.parameters.warped
+    shares[np.vecdot(probes - starts.point[:, None], drift[:, None]) > 1] = np.inf
     best = np.argsort(shares, axis=1)[:, :_EXPLORERS]
     promising = np.take_along_axis(shares, best, 1) < np.minimum(0.1 + depth[:, None] / 50, 0.5)
     owners, chosen = np.nonzero(promising)[0], best[promising]

@@ -293,7 +293,7 @@ class Climber:
     ) -> tuple[Array, Mask]:
         """Take the best of several multiples of each step. Gives the gains, and who found none."""
         moves, long = step.move * strides[:, None], step.length > _LONG
-        longest = np.where(long, 4, 1)[:, None] * _STRIDE
+        longest = np.where(long, 4, 2.1)[:, None] * _STRIDE
         far = self.likelihood.parameters.spans(moves[..., None]) * _LADDER > longest
         tried = moving[:, None] & ((wide[:, None] & ~(far & (_LADDER > 1))) | (_LADDER == 1))
         who, rung = np.nonzero(tried)

@@ -22,7 +22,8 @@ def before_saving(model: dict[str, Any], path: str, contents_manager: Any) -> No
     notebook, source = nbformat.from_dict(model["content"]), file.with_suffix(".py")
     model["content"] = notebook
     pairs.replace_sliders(notebook)
-    if source in contents.sources() and source.exists():
+    is_paired = notebook.metadata.get("jupytext", {}).get("formats") != "ipynb"
+    if is_paired and source in contents.sources() and source.exists():
         figures = notebook.metadata.get("figures", [])
         pairs.standardise(notebook)
         notebook.metadata.figures = figures

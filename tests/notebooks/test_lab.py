@@ -93,6 +93,14 @@ def test_saving_keeps_an_edit_that_another_editor_made_to_the_ipynb(project, ser
     assert "My notes" in kept.read_text(encoding="utf-8")
 
 
+def test_an_edit_to_an_unpaired_notebook_is_known_to_be_missing_from_the_py(project, server):
+    notebook = open_notebook(server)
+    notebook.metadata.jupytext = {"formats": "ipynb"}
+    notebook.cells[0].source = "# My notes"
+    save(server, notebook)
+    assert pairs.has_edits_of_its_own(project.root / "notebooks/demo.py")
+
+
 def test_the_py_is_saved_as_typed_in_a_text_editor(project, server):
     save(server, open_notebook(server))
     text = project.results()["demo.py"].decode().replace("\n\n\n# %%", "\n\n# %%")

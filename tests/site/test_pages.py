@@ -2,9 +2,8 @@
 
 import csv
 import os
-import subprocess
-import sys
 from pathlib import Path
+from unittest import mock
 from urllib.parse import quote, unquote, urlsplit
 
 import nbformat
@@ -13,6 +12,7 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from tools import contents, pairs
+from tools.kernels import execute
 from tools.site import equations, reference
 
 SITE = contents.ROOT / "build" / "site"
@@ -123,13 +123,14 @@ def test_a_downloaded_notebook_runs_on_the_downloaded_wheel(visit, tmp_path):
     for suffix in [".ipynb", ".whl"]:
         file = download(page, page.locator(f".downloads a[href$='{suffix}']"))
         file.save_as(tmp_path / file.suggested_filename)
-    (notebook,), (wheel,) = tmp_path.glob("*.ipynb"), tmp_path.glob("*.whl")
+    (saved,), (wheel,) = tmp_path.glob("*.ipynb"), tmp_path.glob("*.whl")
     assert wheel.name in page.locator(".downloads pre").text_content()
-    command = [sys.executable, "-m", "papermill", notebook, "run.ipynb"]
-    environment = os.environ | {"PYTHONPATH": str(wheel), "JUPYTER_PREFER_ENV_PATH": "1"}
-    del environment["MPLBACKEND"]
-    subprocess.run(command, cwd=tmp_path, env=environment, check=True)
-    assert pairs.images(pairs.all_outputs(pairs.read_executed(tmp_path / "run.py")))
+    notebook = nbformat.read(saved, as_version=4)
+    install = f"import sys; sys.path.insert(0, {str(wheel)!r}); import imlib; print(imlib.__file__)"
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(install))
+    with mock.patch.dict(os.environ):
+        outputs = pairs.all_outputs(execute(notebook, {}, cwd=tmp_path, strict=True))
+    assert outputs[0].text.startswith(str(wheel)) and pairs.images(outputs)
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,7 @@ def require_size(name: str, size: int, limit: int = MAX_VALUES, unit: str = "val
         raise ValueError(f"{name} has {size:,} {unit}; the limit is {limit:,}")
 
 
-def _floats(name: str, value: Any) -> Array:
+def floats(name: str, value: Any) -> Array:
     """`value` as float64, with NaN for each kind of missing value."""
     try:
         array = np.asarray(value)
@@ -136,7 +136,7 @@ def snap(array: Array) -> Array:
 
 def values(name: str, value: ArrayLike, kind: Kind = "finite") -> Array:
     """An elementwise argument: a summary, a count or a setting."""
-    array = _floats(name, value)
+    array = floats(name, value)
     if kind in ("count", "whole", "size"):
         array = snap(array)
     test, allowed = _KINDS[kind]
@@ -207,7 +207,7 @@ def samples(
 
 
 def _sample(name: str, value: ArrayLike, axis: int, omit: bool, kind: Kind) -> Array:
-    array = np.atleast_1d(_floats(name, value))
+    array = np.atleast_1d(floats(name, value))
     if not isinstance(axis, numbers.Integral) or not -array.ndim <= axis < array.ndim:
         raise ValueError(
             f"axis must be an integer from {-array.ndim} to {array.ndim - 1} "
@@ -241,7 +241,7 @@ def flag(name: str, value: bool) -> bool:
 
 def level(value: float, name: str = "level") -> float:
     """A confidence level."""
-    array = _floats(name, value)
+    array = floats(name, value)
     if array.ndim or not 0 < float(array) < 1:
         raise ValueError(
             f"{name} must be one number strictly between 0 and 1, such as 0.95, but it is {value}"

@@ -162,7 +162,7 @@ class Significance:
                     flat[block] = self._search(ndtri(tail), signs[block], rows[block])
             else:
                 for block in self._blocks(count):
-                    data = [column[block] for column in self._columns]
+                    data = [column[block] for column in self.columns]
                     for index, side in enumerate(sides):
                         found[index, block] = self.limit(tail, side, *data)
         self._refuse_nan(found.reshape(-1), rows)
@@ -185,7 +185,7 @@ class Significance:
         return self.space.from_search(roots)
 
     def _zscore_rows(self, psi: Array, rows: Rows) -> tuple[Array, Array]:
-        zscore = self.zscore(psi, *[column[rows] for column in self._columns])
+        zscore = self.zscore(psi, *[column[rows] for column in self.columns])
         return zscore if isinstance(zscore, tuple) else (zscore, zscore)
 
     def _zscores_anywhere(self, psi: Array, rows: Rows) -> tuple[Array, Array]:
@@ -218,7 +218,7 @@ class Significance:
             checks.require(ok.reshape(self.shape), self.failure)
 
     def _blocks(self, count: int) -> list[slice]:
-        width = max([1, *(math.prod(column.shape[1:]) for column in self._columns)])
+        width = max([1, *(math.prod(column.shape[1:]) for column in self.columns)])
         return blocks(count, width)
 
     def _flatten(self, array: Array) -> Array:
@@ -229,7 +229,7 @@ class Significance:
         return array.reshape((self.estimate.size, *array.shape[depth:]))
 
     @cached_property
-    def _columns(self) -> list[Array]:
+    def columns(self) -> list[Array]:
         return [self._flatten(array) for array in self.data]
 
     @cached_property

@@ -66,7 +66,7 @@ class WorstCaseInference(Inference):
         checks.require_values((psi >= space.low) & (psi <= space.high), "psi", psi, "possible")
         checks.common_shape({"psi": psi.shape, "the batch": self.shape})
         psi, rows = np.broadcast_arrays(psi, np.arange(np.size(self.estimate)).reshape(self.shape))
-        data = [column[rows.ravel()] for column in significance._columns]
+        data = [column[rows.ravel()] for column in significance.columns]
         nuisance, tail, error = self._locate(psi.ravel(), *data)
 
         def shaped(values: Array) -> Any:

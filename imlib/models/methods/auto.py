@@ -20,7 +20,7 @@ from imlib.models.methods.profile_im import ProfileIM
 from imlib.models.methods.simulation import work
 
 RESAMPLES = (399, 3_999)
-"""The fewest and the most data sets that "auto" simulates at the worst case."""
+"""The fewest and the most data sets that "auto" simulates. "profile_im" takes the most."""
 
 _USUAL_WORK, _MOST_WORK = 1e8, 6e8  # In one search: about 3 and 20 seconds.
 _NO_CURVATURE = 1e-4  # As a share of the curvature at the anchor.

@@ -35,7 +35,7 @@ def channels(
     checks.require_size("on", width, MAX_CHANNELS, "channels")
     omitted = np.moveaxis(np.isnan(arrays[0]), -1, axis)
     for name, value in exposures.items():
-        known = checks._floats(name, value)
+        known = checks.floats(name, value)
         if known.ndim == 1:  # One for each channel, wherever their axis is.
             known = np.moveaxis(np.array(known, ndmin=omitted.ndim), -1, axis)
         try:

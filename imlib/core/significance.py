@@ -230,6 +230,7 @@ class Significance:
 
     @cached_property
     def columns(self) -> list[Array]:
+        """Each array of `data`, with one row for each data set."""
         return [self._flatten(array) for array in self.data]
 
     @cached_property

@@ -50,7 +50,7 @@ class Association:
     def zscores(self, psi: Array, rows: Rows) -> Array:
         """Φ⁻¹ of P(auxiliary ≤ pivot) and of P(auxiliary < pivot), for the data sets `rows`."""
         layers = _repeats(rows)
-        table = np.tile(self.start.ravel(), (layers.max(initial=0) + 1, 1))
+        table = np.tile(self.start.ravel(), (int(layers.max(initial=0)) + 1, 1))
         table[layers, rows] = psi
         return self.to_zscores(self.evaluate(table))[:, layers, rows]
 

@@ -381,7 +381,7 @@ claim("imlib's ten-channel roots are those by hand.", np.allclose(ours, by_hand,
 # So we need no limits at all, only each root at $\psi = 2$. If a root is standard
 # normal, its limits cover at every level. This is the whole experiment. It calls imlib
 # in place of `three_roots`, because imlib takes all the data sets at once, one in each
-# row, and allows for the [counts of zero](#counts-of-zero) that we come to below.
+# row, and allows for the [counts of zero](#Counts-of-zero) that we come to below.
 
 
 # %%

@@ -1,6 +1,7 @@
 """A model's named parameters, as one vector that is free of bounds."""
 
 from collections.abc import Container, Iterable, Mapping
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,8 @@ class Parameters:
                 raise ValueError(f"{label} must hold at least one number, but it is empty")
             self._blocks.append((slice(first, first + value.size), value.shape, space))
             self.columns[name] = np.arange(first, first + value.size).reshape(value.shape)
-            self.labels += [name + (str(list(i)) if i else "") for i in np.ndindex(value.shape)]
+            places = product(*map(range, value.shape))
+            self.labels += [name + (str(list(place)) if place else "") for place in places]
             self.spaces += [space] * value.size
             parts.append(space.to_search(value.ravel()))
         self.blocks = dict(self.columns)

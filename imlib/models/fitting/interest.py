@@ -29,6 +29,7 @@ class Interest:
     def __init__(self, interest: Any, parameters: Parameters, bounds: Any = None) -> None:
         self.function: Quantity | None = None
         self.labels: list[str] | None = None
+        self.tabulated = isinstance(interest, np.ndarray)  # A table gives the columns themselves.
         if callable(interest):
             try:
                 self.function = Quantity("interest", interest, parameters)
@@ -46,7 +47,7 @@ class Interest:
             return
         if bounds is not None:
             raise ValueError("bounds is for a function of the parameters, which have their own")
-        if isinstance(interest, np.ndarray):  # The columns themselves, as a table gives them.
+        if self.tabulated:
             self.name, columns = "", interest
         else:
             self.name = checks.choice("interest, if not a function,", interest, parameters.columns)

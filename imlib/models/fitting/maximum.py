@@ -80,7 +80,11 @@ def _others(climber: Climber, top: Fits, start: Fits | None) -> Iterator[Fits]:
     likelihood, bumpy = climber.likelihood, not top.regular[0]
     bases, columns = [top.restarted()], np.arange(likelihood.parameters.size)
     if top.regular[0]:
-        yield modes.nearby(climber, top, None, np.zeros(1))[0]
+        # A location that is shared between several scales can have a mode to suit each, with no
+        # sign of it close by. So such a model is searched as if its fit were already a poor one.
+        bounded = [space.warped for space in likelihood.parameters.spaces]
+        depth = 20.0 * (bounded.count((True, False)) > 1 and (False, False) in bounded)
+        yield modes.nearby(climber, top, None, np.array([depth]))[0]
         columns = modes.local_parameters(likelihood, top)
     if start is not None:
         bases.append(start)

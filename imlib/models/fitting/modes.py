@@ -43,7 +43,7 @@ def nearby(climber: Climber, fits: Fits, targets: Array | None, depth: Array) ->
     """
     starts = fits.restarted()
     starts.value = fits.value
-    probes, shares = _probe(climber, starts, targets)
+    probes, shares = _probe(climber, starts, targets, depth)
     # A fit on a plateau has been there already.
     drift = (fits.point - starts.point) * climber.likelihood.parameters.warped
     shares[np.vecdot(probes - starts.point[:, None], drift[:, None]) > 1] = np.inf
@@ -120,7 +120,9 @@ def scan(likelihood: Likelihood, point: Array, units: Array, column: Any) -> Arr
     return points[1:-1][np.concatenate(chosen)]
 
 
-def _probe(climber: Climber, fits: Fits, targets: Array | None) -> tuple[Array, Array]:
+def _probe(
+    climber: Climber, fits: Fits, targets: Array | None, depth: Array
+) -> tuple[Array, Array]:
     """Points round each fit, and the fall there as a share of the fall of a quadratic.
 
     Each parameter in turn is moved by up to 30 standard errors, with the others and then alone.
@@ -138,6 +140,10 @@ def _probe(climber: Climber, fits: Fits, targets: Array | None) -> tuple[Array, 
     radii = np.minimum(np.tile(np.abs(_RADII), 2 * size) / cuts, fits.distance(probes))
     shares = np.where((radii > 0.01) & (falls == falls), falls / (radii**2 / 2), np.inf)
     shares[radii <= 3] /= 3  # Close by, a milder shortfall is already suspicious.
+    # A ray on which ℓ keeps falling in proportion to the distance seldom leads to another mode.
+    slopes = (falls / radii).reshape(count, -1, _RADII.size)
+    steady = (slopes[..., [0, -1]] > 0.85 * slopes[..., [1, -2]]).repeat(_RADII.size // 2, axis=2)
+    shares[steady.reshape(count, -1) & (radii > 3) & (depth[:, None] == 0)] = np.inf
     rays = shares.reshape(count, -1, _RADII.size // 2)
     rays[rays > rays.min(axis=2, keepdims=True)] = np.inf  # One start on each ray is enough.
     return probes, shares

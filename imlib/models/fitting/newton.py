@@ -52,8 +52,8 @@ _PATIENCE = 5  # The idle steps after which that is judged.
 
 # The short cut: the most steps, and the longest first one.
 _SPRINT_STEPS, _SPRINT_LENGTH = 16, 10.0
-# Its last step, at the maximum and from one standard error away, where r* magnifies errors less.
-_SPRINT_END = (1e-5, 2e-4)
+# Its last step. Near the maximum, where r* magnifies errors, it is up to 20 times shorter.
+_SPRINT_END = 2e-4
 
 Steer: TypeAlias = Callable[[Fits, Rows], Any]
 
@@ -158,7 +158,7 @@ class Climber:
         for _ in range(_SPRINT_STEPS * bool(rows.size)):
             frame, gradient, hessian, noise, defined = self._differentiate(live, rows, steps, None)
             information = -hessian[:, fixed:, fixed:]
-            curvatures, whiten = _whitening(information, np.full((1, 1), _FAINTEST))
+            curvatures, whiten = _whitening(information, _FAINTEST)
             live.frame, pull = frame[:, :, fixed:] @ whiten, gradient[:, None, fixed:] @ whiten
             live.point = live.point + (live.frame @ pull.mT)[..., 0]
             length = np.sqrt(np.vecdot(pull, pull)[:, 0])
@@ -168,7 +168,7 @@ class Climber:
                 live.frame = np.concatenate([path, live.frame], axis=2)
             shift = np.abs(steer(live, rows))
             going = defined & (curvatures > 0).all(axis=1) & (length + 0 * shift < longest)
-            end = np.interp(live.slope**2, [0, 1], _SPRINT_END) if fixed else _SPRINT_END[0]
+            end = _SPRINT_END * (np.minimum(live.slope**2, 1) + 0.05 if fixed else 0.05)
             done = going & (length + shift < end + 10 * live.noise / steps)
             if done.any():
                 change = np.abs(information - np.eye(pull.shape[2])).max(axis=(1, 2), initial=0)
@@ -339,7 +339,7 @@ def _path(
     return (frame[:, :, :1] + frame[:, :, 1:] @ follow) / cut[:, None, None]
 
 
-def _whitening(information: Array, floor: Array) -> tuple[Array, Array]:
+def _whitening(information: Array, floor: Array | float) -> tuple[Array, Array]:
     """Curvatures, and the columns in whose coordinates those above `floor` become ±1."""
     with suppress(np.linalg.LinAlgError):  # Cholesky's way is quicker, if every curvature is clear.
         factor = np.linalg.cholesky(information)

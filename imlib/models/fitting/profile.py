@@ -15,7 +15,7 @@ from imlib.models.fitting.fits import Fits
 from imlib.models.fitting.interest import Interest
 from imlib.models.fitting.maximum import Maximum, around
 from imlib.models.fitting.modes import highest, margin
-from imlib.models.fitting.newton import Climber
+from imlib.models.fitting.newton import Climber, Steer
 from imlib.models.fitting.walk import UNDERFLOW, Walk
 from imlib.models.likelihood import Likelihood
 
@@ -77,6 +77,7 @@ class Profile:
         self.constraint = Constraint(interest, self.origin, self.error)
         self.climber = Climber(likelihood, self.constraint)
         self._spans = max(likelihood.parameters.spans(self.anchor.frame).max(), 0.5)
+        self._at_zero: Fits | None = None
         self._walks: dict[tuple[int, int], Walk] = {}
         if interest.function is not None and (odd := ~self.regular).any():
             # If the maximum lies past a pole, then seen from the anchor the estimate is infinite.
@@ -227,8 +228,10 @@ class Profile:
         leap = self.regular[aims] & (np.abs(offsets) <= (math.inf if self._easy else _LEAP))
         leap &= np.isfinite(psi)
         fits, least = self.guess(np.where(leap, offsets, 0), aims), np.zeros(psi.size)
-        if leap.any():
-            fits[leap] = self._sprint(fits[leap], psi[leap])
+        if self._at_zero is not None and not psi.any():
+            fits = self._at_zero[aims]
+        elif leap.any():
+            fits[leap] = self._leap(fits[leap], psi[leap])
         if (leap := leap & ~fits.regular).any():
             fits[leap] = self.climber.climb(fits[leap], psi[leap], steps=12)
         fits.level = fits.regular & self.leads_to(fits)
@@ -255,7 +258,21 @@ class Profile:
         """With one mode and a plain parameter, Newton's method can be trusted from anywhere."""
         return self.likelihood.unimodal and self.interest.function is None
 
-    def _sprint(self, starts: Fits, psi: Array) -> Fits:
+    def sprint(self, starts: Fits, steer: Steer) -> Fits:
+        """`Climber.sprint`. A table's fits at ψ = 0 ride along the first time, at little cost."""
+        if not (self.interest.tabulated and self._easy and self._at_zero is None):
+            return self.climber.sprint(starts, steer)
+        count, riders = len(starts), self.guess(-self.centre / self.error, self.aims)
+
+        def steer_first(fits: Fits, rows: Rows) -> Array:
+            own = np.searchsorted(rows, count)
+            return np.append(steer(fits[:own], rows[:own]), np.zeros(rows.size - own))
+
+        fits = self.climber.sprint(Fits.joined([starts, riders]), steer_first)
+        self._at_zero = fits[count:]
+        return fits[:count]
+
+    def _leap(self, starts: Fits, psi: Array) -> Fits:
         def steer(fits: Fits, rows: Rows) -> float:
             fits.point = self.climber.project(fits.point, fits, psi[rows])
             return 0.0

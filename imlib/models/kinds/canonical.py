@@ -10,7 +10,7 @@ from imlib.models.evaluation.families import split
 from imlib.models.evaluation.parameters import Parameters
 from imlib.models.likelihood import Likelihood, Phi, Simulated
 
-_VALUES_AT_ONCE = 2**17
+_PRODUCTS_AT_ONCE = 2**15
 
 
 class Canonical(Likelihood):
@@ -22,7 +22,8 @@ class Canonical(Likelihood):
         self, parameters: Parameters, design: Array, offset: Array, y: Array, trials: Array | None
     ) -> None:
         self.parameters, self.size = parameters, y.size
-        self.design, self.offset, self.y, self.trials = design, offset, y, trials
+        self.design = np.asfortranarray(design)  # Every product is with its transpose.
+        self.offset, self.y, self.trials = offset, y, trials
         ways = -gammaln(y + 1)
         if trials is not None:
             ways += gammaln(trials + 1) - gammaln(trials - y + 1)
@@ -34,7 +35,7 @@ class Canonical(Likelihood):
 
     def loglik(self, points: Array, data: Simulated | None = None) -> Array:
         found = np.empty(len(points))
-        for rows in blocks(len(points), self.size, _VALUES_AT_ONCE):
+        for rows in blocks(len(points), self.size):
             eta, y = self.features(points[rows]), self._responses(data, rows)
             found[rows] = (y * eta - self._cumulant(eta)[0]).sum(axis=1)
         return found
@@ -45,15 +46,17 @@ class Canonical(Likelihood):
         count, _, size = frames.shape
         value, gradient = np.empty(count), np.empty((count, size))
         hessian = np.empty((count, size, size))
-        for rows in blocks(count, self.design.size, _VALUES_AT_ONCE):
+        for rows in blocks(count, self.size):
             eta, y = self.features(points[rows]), self._responses(data, rows)
             cumulant, mean, variance = self._cumulant(eta, derivatives=True)
-            along = frames[rows].mT @ self.design.T
             value[rows] = (y * eta - cumulant).sum(axis=1)
-            gradient[rows] = (along @ (y - mean)[..., None])[..., 0]
-            along *= np.sqrt(variance)[:, None]
-            hessian[rows] = -(along @ along.mT)
-        return Expansion(value, gradient, hessian, np.full(count, self._noise), steps < 0)
+            gradient[rows] = (((y - mean) @ self.design)[:, None] @ frames[rows])[:, 0]
+            spreads = np.sqrt(variance)[:, None]
+            for some in blocks(len(eta), self.design.size, _PRODUCTS_AT_ONCE):
+                along = frames[rows][some].mT @ self.design.T
+                along *= spreads[some]
+                hessian[rows][some] = along @ along.mT
+        return Expansion(value, gradient, -hessian, np.full(count, self._noise), steps < 0)
 
     def simulate(self, point: Array, rng: np.random.Generator, count: int) -> Array:
         from scipy import stats

@@ -69,8 +69,7 @@ def from_statsmodels(source: Any) -> Likelihood:
     precision = _column(model, "var_weights" if hasattr(model, "family") else "weights", 1)
     size = np.ones(y.size) * precision * _column(model, "n_trials", 1)
     repeats = np.ones(y.size) * _column(model, "freq_weights", 1)
-    checks.values("the weights", [size, repeats], "nonnegative")
-    kept = size * repeats > 0
+    kept = checks.values("the weights", np.minimum(size, repeats), "nonnegative") > 0
     design, y, offset, size, repeats = (a[kept] for a in (design, y, offset, size, repeats))
     checks.values("endog", y, "positive" if family in ("Gamma", "InverseGaussian") else "finite")
     mean = partial(_MEANS[_link_name(link)], link)
@@ -144,9 +143,9 @@ def _refuse(what: str) -> NoReturn:
     raise ValueError(f"data is a statsmodels model, but fit does not support {what}")
 
 
-def _column(model: Any, name: str, default: float) -> Array:
+def _column(model: Any, name: str, default: float) -> Array | float:
     value = getattr(model, name, None)
-    return checks.values(name, default if value is None else value)
+    return default if value is None else checks.values(name, value)
 
 
 def _link_name(link: Any) -> str:
@@ -164,7 +163,8 @@ def _start(
     overall = np.full(y.size, (y @ size + 0.5 * (family in _COUNTS)) / (size.sum() + 1))
     shrunk = (y * size + overall / 2) / (size + 0.5)
     lengths = np.linalg.norm(design, axis=0) + 1e-300
-    working = np.nan_to_num(link(np.array([shrunk, overall]))) - offset
+    working = link(np.array([shrunk, overall])) - offset
+    working[~np.isfinite(working)] = 0
     own, shared = np.linalg.lstsq(design / lengths, working.T)[0].T / lengths
     fitted, most = mean(design @ own + offset), 1 if family == "Binomial" else np.inf
     possible = _link_name(link) == "Identity" and family == "Gaussian"

@@ -48,7 +48,7 @@ def choose(profile: Profile, n_resamples: int | None, rng: Seed) -> Iterator[Cho
         part, aims = regular
         root = ModifiedRoot(part, frequentist_q(part))
         sound = root.applies(part.aims)
-        root.hold, left = True, np.setdiff1d(left, aims[sound])
+        root.hold, left = True, np.delete(left, aims[sound])
         cause = root.causes[sound.argmin()] or cause
         limit = "Other parameters are at infinity, and r* is that of the model in that limit."
         if sound.any():

@@ -106,7 +106,7 @@ class Root(Method):
         for share in 1, 0.25:
             if (rows := np.flatnonzero(wanted)).size:
                 starts = profile.guess(-share * targets[rows], aims[rows])
-                fits = profile.climber.sprint(starts, self._steering(targets[rows]))
+                fits = profile.sprint(starts, self._steering(targets[rows]))
                 psi, wanted[rows] = profile.interest(fits.point, fits.aim), ~fits.regular
                 # A turn, a pole or a higher mode would show that these are no limits.
                 fits.level &= profile.leads_to(fits) & (
@@ -129,6 +129,7 @@ class Root(Method):
             sound = (np.abs(correction) < _MILD) & (fits.slope * root > 0)
             shift = np.where(sound, miss * root / fits.slope, np.nan).clip(-0.7, 0.7)
             fits.point += shift[:, None] * fits.frame[:, :, 0]
+            fits.value += shift * fits.slope
             return shift
 
         return steer

@@ -13,7 +13,7 @@ from imlib.core.progress import progress
 from imlib.likelihood.bootstrap import MAX_RESAMPLES
 from imlib.models.fitting.fits import Fits
 from imlib.models.fitting.modes import with_the_others
-from imlib.models.likelihood import Likelihood
+from imlib.models.likelihood import Likelihood, Simulated
 
 Projection: TypeAlias = Callable[[Array], Array]
 Statistic: TypeAlias = Callable[[Array, Fits], Array]
@@ -61,9 +61,7 @@ class Simulation:
         starts, found = Fits.starting(near, start.frame, start.aim[0]), []
         for rows in blocks(count, len(points) * self.likelihood.size, 2**20):
             size, seed = rows.stop - rows.start, [self.seed, rows.start]
-            data = [
-                self.likelihood.simulate(at, np.random.default_rng(seed), size) for at in points
-            ]
+            data = [self._simulate(at, seed, size) for at in points]
             owners = np.arange(len(points)).repeat(size)
             found.append(statistic(np.concatenate(data), starts[owners]).reshape(-1, size))
         return np.hstack(found)
@@ -91,6 +89,15 @@ class Simulation:
             steepest = np.subtract(*np.split(by_ray, 2)) @ rays[: len(rays) // 2]
             rays = np.array([rays[by_ray.argmax()], steepest])
         return points, self.values(points, start, statistic, self.size)
+
+    def _simulate(self, point: Array, seed: list[int], count: int) -> Array:
+        """Data sets that floats can hold, as the real one is. A tiny gamma shape underflows."""
+        sets = self.likelihood.simulate(point, np.random.default_rng(seed), count)
+        values = self.likelihood.loglik(
+            np.tile(point, (count, 1)), Simulated(sets, np.arange(count))
+        )
+        (usable,) = np.nonzero(np.isfinite(values))
+        return sets[np.resize(usable, count)] if usable.size else sets
 
     def _axes(self, start: Fits, project: Projection) -> Array:
         """A direction for each free parameter; of many, those along which ℓ is least symmetric."""

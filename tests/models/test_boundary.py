@@ -139,3 +139,17 @@ def test_counts_with_no_overdispersion():
     assert found.infer("m", "r").profile_loglik(2.6) == pytest.approx(
         stats.poisson.logpmf(y, 2.6).sum(), abs=1e-4
     )
+
+
+def test_a_mode_made_of_rounding_error_is_passed_over():
+    # At k = e³⁸ SciPy's beta-binomial log density is wrong by thousands.
+    y = np.array([3, 3, 1, 2, 2, 4])
+    found = imlib.fit(
+        y,
+        lambda p, k: stats.betabinom(8, p * k, (1 - p) * k),
+        start={"p": 0.5, "k": 2},
+        bounds={"p": (0, 1), "k": (0, None)},
+    )
+    drop = (stats.binom.logpmf(y, 8, y.mean() / 8) - stats.binom.logpmf(y, 8, 0.3)).sum()
+    expected = 2 * stats.norm.sf(math.sqrt(2 * drop))
+    assert found.infer("p", "r").pvalue(0.3) == pytest.approx(expected, abs=1e-4)

@@ -48,6 +48,7 @@ _SETTLED = 0.1  # If none has changed by more, the frame suits the likelihood.
 _NO_GAIN = 1e-10  # A step that gains less is idle.
 _NO_PROMISE = 1e-8  # A fit that is promised less, by a long step, has reached its supremum.
 _SPENT = 1e-5  # An idle fit that is promised less than this has reached its supremum.
+_DEAFENING = 0.1  # With more rounding error than this, a value is no maximum of anything.
 _PATIENCE = 5  # The idle steps after which that is judged.
 
 # The short cut: the most steps, and the longest first one.
@@ -131,8 +132,9 @@ class Climber:
             # A short step that gains nothing points to truncation error in the derivatives.
             stuck |= (gains < 1e-7) & (step.length > 1e-4) & (step.length < _ROUGHEST)
             spent = (idle >= _PATIENCE) & step.defined & (step.gain < _SPENT + 100 * live.noise)
-            live.level = done | flat | spent
-            over = live.level | (idle >= 2 * _PATIENCE) | ~np.isfinite(live.value)
+            ended = done | flat | spent
+            live.level = ended & (live.noise < _DEAFENING * (1 + 1e-3 * np.abs(live.value)))
+            over = ended | (idle >= 2 * _PATIENCE) | ~np.isfinite(live.value)
             if known is not None:
                 near = known[rows].distance(live.point[:, None])[:, 0] < _SAME_MODE
                 over |= near & (live.value < known.value[rows] + _CONVERGED)

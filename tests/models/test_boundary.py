@@ -109,6 +109,13 @@ def test_the_profile_of_an_ed50(dead):
     assert list(result.interval().contains(psi)) == list(result.pvalue(psi) > 0.05) == list(inside)
 
 
+def test_a_limit_where_the_profile_of_an_ed50_jumps():
+    # Below 1 the fit is perfect. Above it, the second dose's 4 deaths in 5 get a chance of ½.
+    found, ed50 = dose_response([0, 4, 5, 5]), lambda beta: -beta[0] / beta[1]
+    assert found.infer(ed50, "r").interval(0.5).high == pytest.approx(1, abs=1e-5)
+    assert 0.05 < found.infer(ed50, n_resamples=199).pvalue(1) <= 1
+
+
 def test_a_level_with_no_events_leaves_the_others_as_they_were():
     rng = np.random.default_rng(0)
     x = np.c_[np.ones(30), rng.normal(size=30), np.arange(30) < 4]

@@ -22,6 +22,7 @@ _SETBACKS = 16  # The failed steps after which a walk has stalled.
 _OVERSHOOTS = 4  # The steps that may be shortened to find a summit of r.
 _SHORTEST = 1e-4  # In standard errors: a walk comes this close to a turn.
 _LEVEL = 1e-6  # A smaller change in ℓ is none.
+_JUMP = 1e-4  # The share of the way between two stations within which a rise in r is a jump.
 _SLIGHT = 0.01  # A smaller change in r is no rise or fall.
 _LONG_WAY = 20.0  # In standard errors: ℓ must stay level over a step this long to be flat.
 
@@ -136,7 +137,11 @@ class Walk:
                 share = brentq(lambda share, i=index: at(i, share), 0, 1, xtol=precision / 10)
                 passed = [place for place, found in seen.items() if not found < -precision]
                 beyond = min(place for place in passed if place >= index + share)
-                return math.nan if np.isnan(seen[beyond]) else float(self.between(index, share))
+                if np.isnan(seen[beyond]):  # Fits also fail just where r jumps, as an ED50's can.
+                    at(index, share := min(share + _JUMP, 1))
+                    if not seen[index + share] >= 0:
+                        return math.nan
+                return float(self.between(index, share))
         return self.end()
 
     def end(self) -> float:

@@ -69,7 +69,7 @@ def number(source, what, printed, value, error=None, error_of_difference=0):
 # %%
 def table1_cell(cell):
     what, exact = "{method}, ψ = {psi}, n = {n}".format(**cell), cell["exact"]
-    error = np.sqrt(exact * (1 - exact) / 10_000)
+    error = np.sqrt(exact * (1 - exact) / normal_means.PRINTED_DATA_SETS)
     return number("paper Table 1", what, f"{cell['printed']:.3f}", exact, None, error)
 
 
